@@ -15,6 +15,6 @@ target_link_libraries(mopa_internals INTERFACE Threads::Threads m)
 # Everything below the interface, which is compiled apart for each integer width.
 add_library(mopa_core OBJECT)
 target_link_libraries(mopa_core PUBLIC mopa_internals)
-foreach(layer cpu config threading pack kernels runtime gemm blas lapack interface)
+foreach(layer cpu config threading pack kernels units runtime gemm blas lapack interface)
     add_subdirectory(${layer})
 endforeach()

@@ -1,7 +1,7 @@
 /* The level 3 routines that are more than one product of the engine's. */
 #pragma once
 #include "gemm/gemm.h"
-#include "kernels/leaf.h"
+#include "kernels/triangles/leaf.h"
 
 #ifdef LETTER
 #include "base/real.h"

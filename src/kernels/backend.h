@@ -26,7 +26,7 @@ struct block {
 
 struct plan;             /* kernels/plan.h */
 struct machine;          /* kernels/plan.h */
-struct triangle_kernels; /* kernels/leaf.h */
+struct triangle_kernels; /* kernels/triangles/leaf.h */
 
 struct backend {
     const char *name;

@@ -100,7 +100,7 @@ INLINE vec vec_keep_lanes(vec v)
 #elif defined(ISA_IS_AVX2)
 #include "simd/avx2.h"
 #else
-#include "simd/narrow.h"
+#include "simd/unmasked.h"
 #endif
 
 INLINE vec vec_select(vec_mask where, vec yes, vec no)

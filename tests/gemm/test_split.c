@@ -1,7 +1,7 @@
 /* The plan and the split are pure functions, so they can be tested for machines that we lack. */
 #include "gemm/nest.h"
 #include "gemm/split.h"
-#include "kernels/simd/plan.h"
+#include "kernels/gemm/plan.h"
 #include "support.h"
 #include "threading/workspace.h"
 

@@ -1,7 +1,7 @@
 /* The plan, for products too large to emulate. */
 #include "gemm/nest.h"
-#include "kernels/sme/plan.h"
-#include "kernels/sme/rules.h"
+#include "units/sme/plan.h"
+#include "units/sme/rules.h"
 #include "support.h"
 #include "threading/workspace.h"
 

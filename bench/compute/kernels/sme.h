@@ -1,7 +1,7 @@
 /* Between sme.c, which runs on the core, and streaming.c, which runs on the SME unit. */
 #pragma once
 #include "base/real.h"
-#include "kernels/sme/gateway.h"
+#include "units/sme/gateway.h"
 #include "kernels/table.h"
 
 enum { MOST_LANES = 256 / sizeof(real) };

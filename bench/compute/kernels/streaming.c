@@ -1,5 +1,5 @@
 /* Mandelbrot in streaming SVE, and the filters as outer products in ZA. Needs SME1 only. */
-#include "kernels/sme/streaming.h"
+#include "units/sme/streaming.h"
 
 #include "kernels/sme.h"
 

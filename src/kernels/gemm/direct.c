@@ -1,0 +1,203 @@
+/* Products that read the caller's matrices where they are: no plan, no workspace, no lock. */
+#include "kernels/gemm/direct.h"
+
+#include "kernels/flipped.h"
+
+/* Far enough ahead to cover the memory's latency, also where strips straddle cache lines. */
+INLINE ptrdiff_t lead_for(ptrdiff_t depth)
+{
+    return TILE_ROWS * SIZE + (depth <= 16 ? 4 : 2) * (ptrdiff_t)SHORTEST_LINE;
+}
+
+/* Each strip of rows is swept across all of B. With `far`, its first tiles prefetch later ones. */
+INLINE unsigned strips(const struct gemm *g, struct sweep *s, bool far)
+{
+    /* More than four would only ask for the same lines again, in a slower loop. */
+    const ptrdiff_t most = g->n <= 5 * TILE_COLUMNS ? g->n : 4 * TILE_COLUMNS;
+    for (ptrdiff_t i = 0, rows; i < g->m; i += rows) {
+        const scalar *a = (const scalar *)g->a.data + i, *b = g->b.data;
+        scalar *c = (scalar *)g->c + i;
+        rows = next_rows(g->m - i);
+        const ptrdiff_t j = far && rows == TILE_ROWS ? most : 0;
+        if (j > 0) {
+            s->stream = (struct stream){lead_for(g->k), g->k, 0, 0};
+            stream_tiles(g, a, b, c, rows, j, s);
+        }
+        if (!far || j < g->n)
+            run_tiles(g, a, b + j * g->b.stride, c + j * g->ldc, rows, g->n - j, s);
+    }
+    return PATH_A_IN_PLACE | PATH_B_IN_PLACE;
+}
+
+/* The same, from a copy of each strip on the stack. */
+static NOINLINE unsigned packed_strips(const struct gemm *g, struct sweep *s, bool far)
+{
+    _Alignas(64) scalar strip[STRIP_LENGTH * TILE_ROWS];
+    struct gemm tiles = *g;
+    const struct saved_beta beta = {beta_of(g, s), g->beta};
+    for (ptrdiff_t i = 0, rows; i < g->m; i += rows) {
+        const scalar *a = (const scalar *)g->a.data + i * g->a.stride;
+        rows = next_rows(g->m - i);
+        tiles.a = (struct view){strip, 1, vectors_for(rows) * VECTOR_ROWS};
+        if (far) aim(&s->prefetch, (const char *)a + lead_for(g->k));
+        for (ptrdiff_t l = 0; l < g->k; l += tiles.k) {
+            tiles.k = next_piece(g->k - l, STRIP_LENGTH);
+            if (l > 0) replace_beta(&tiles, s, 1);
+            pack_general(strip, (struct walk){tiles.a.step, 0},
+                         (struct view){a + l * g->a.step, g->a.stride, g->a.step}, rows, tiles.k);
+            run_tiles(&tiles, strip, (const scalar *)g->b.data + l * g->b.step, (scalar *)g->c + i,
+                      rows, g->n, s);
+        }
+        restore_beta(&tiles, s, &beta);
+    }
+    return PATH_DIRECT | PATH_A_PACKED | PATH_B_IN_PLACE;
+}
+
+unsigned VARIANT(mopa_strips)(const struct gemm *g, struct sweep *s, bool far)
+{
+    if (!repays_copying(g)) return strips(g, s, far);
+    s->prefetch.region = region_in(g->a, TILE_ROWS, g->k, SIZE, g->k);
+    return packed_strips(g, s, far);
+}
+
+INLINE unsigned one_strip(const struct gemm *g, void *sweep)
+{
+    run_tiles(g, g->a.data, g->b.data, g->c, g->m, g->n, sweep);
+    return PATH_DIRECT | PATH_A_IN_PLACE | PATH_B_IN_PLACE;
+}
+
+/* B runs along C's rows, so strips of the transpose of C are computed on the stack. */
+static NOINLINE unsigned flipped_strips(const struct gemm *g, struct sweep *s)
+{
+    _Alignas(64) scalar strip[STRIP_LENGTH * TILE_ROWS];
+    struct gemm piece = *g;
+    unsigned path = 0;
+    for (ptrdiff_t j = 0; j < g->n; j += piece.n) {
+        piece.n = next_rows(g->n - j);
+        piece.b.data = (const scalar *)g->b.data + j;
+        piece.c = (scalar *)g->c + j * g->ldc;
+        path = run_flipped(&piece, !beta_of(g, s).is_zero, strip,
+                           vectors_for(piece.n) * VECTOR_ROWS, TRANSPOSE, one_strip, s);
+    }
+    return path;
+}
+
+/* With few columns or little depth, a tile takes no longer than the call for it. Sweeping down
+ * makes fewer calls, and goes through C in order. */
+static NOINLINE unsigned down_in_place(const struct gemm *g, struct sweep *s)
+{
+    struct sweep own;
+    own.in_order = own.fetch_c = false;
+    own.prefetch.runs = 0;
+    VARIANT(mopa_sweep_down)(g, (struct walk){TILE_ROWS, TILE_ROWS}, (struct walk){g->n, 0},
+                             (struct triangle){WHOLE, 0}, s ? s : &own, false);
+    return PATH_DIRECT | PATH_A_IN_PLACE | PATH_B_IN_PLACE;
+}
+
+INLINE unsigned one_sweep(tile_fn *tile, const struct gemm *g, struct sweep *s)
+{
+    return tile(g, g->a.data, g->b.data, g->c, extent_of(g->m, g->n), s);
+}
+
+/* One tile takes all the columns, so it transposes A as it goes. */
+INLINE unsigned transposing_strips(const struct gemm *g, struct sweep *s)
+{
+    if (g->m <= TRANSPOSING_ROWS)
+        return one_sweep(first_tile(KIND_TRANSPOSING, g->m, g->n, true), g, s);
+    for (ptrdiff_t i = 0, rows; i < g->m; i += rows) {
+        rows = min(g->m - i, TRANSPOSING_ROWS);
+        first_tile(KIND_TRANSPOSING, rows, g->n,
+                   true)(g, (const scalar *)g->a.data + i * g->a.stride, g->b.data,
+                         (scalar *)g->c + i, extent_of(rows, g->n), s);
+    }
+    return PATH_DIRECT | PATH_A_IN_PLACE | PATH_B_IN_PLACE;
+}
+
+static NOINLINE unsigned by_cost(const struct gemm *g, struct sweep *s)
+{
+    const ptrdiff_t m = g->m, n = g->n;
+    /* A single row of C whose elements are adjacent is a column of its transpose as it stands. */
+    if (m == 1 && g->ldc == 1 && g->b.stride == 1 && n > 1) {
+        const struct gemm flipped = flipped_gemm(g, g->c, n);
+        return PATH_FLIPPED | by_cost(&flipped, flip_sweep(s));
+    }
+    /* With A down the vectors and B along the depth, nothing else would pay. */
+    const bool natural = g->a.stride == 1 && g->a.step != 1 && g->b.stride != 1;
+    const enum method method = natural ? OUTER : direct_method(g, false);
+    if (method == FLIPPED) return flipped_strips(g, flip_sweep(s));
+    if (method == DOTS) return PATH_DIRECT | VARIANT(mopa_dots)(g, (struct triangle){WHOLE, 0}, s);
+    if (g->a.stride != 1)
+        return !IS_COMPLEX && n <= MOST_COLUMNS ? transposing_strips(g, s)
+                                                : packed_strips(g, s, false);
+    if (m > 8 * TILE_ROWS && (n <= TILE_COLUMNS || m * g->k * SIZE <= mopa_this_cpu.l1 / 2))
+        return down_in_place(g, s);
+    if (repays_copying(g)) return packed_strips(g, s, false);
+    return m <= TILE_ROWS ? one_sweep(first_tile(0, m, n, is_light(g, s)), g, s)
+                          : PATH_DIRECT | strips(g, s, false);
+}
+
+/* The tiles that do a small product in one sweep, where that is plainly the best way. */
+INLINE tile_fn *obvious_tile(const struct gemm *g, const struct sweep *s)
+{
+    const ptrdiff_t m = g->m, n = g->n;
+    if (g->a.stride != 1) {
+        const bool squarish = m >= 3 && n >= 3 && n <= 2 * m && m <= 2 * n && g->k <= 16;
+        return (squarish || g->k <= 2) && m <= TRANSPOSING_ROWS && n <= MOST_COLUMNS
+                   ? first_tile(KIND_TRANSPOSING, m, n, true)
+                   : NULL;
+    }
+    const bool in_doubt = m <= 2 && ((n > 4 && g->b.stride == 1) || (g->a.step == 1 && g->k > 16));
+    return m <= TILE_ROWS && !in_doubt ? first_tile(0, m, n, is_light(g, s)) : NULL;
+}
+
+INLINE unsigned without_plan(const struct gemm *g, struct sweep *s)
+{
+    tile_fn *const tile = obvious_tile(g, s);
+    return tile ? one_sweep(tile, g, s) : by_cost(g, s);
+}
+
+unsigned VARIANT(mopa_without_plan)(const struct gemm *g, struct sweep *s)
+{
+    return without_plan(g, s);
+}
+
+#if !IS_COMPLEX
+
+static NOINLINE unsigned if_slender(const struct gemm *g)
+{
+    return is_slender(g) ? without_plan(g, NULL) : 0;
+}
+
+static NOINLINE unsigned unless_b_is_crowded(const struct gemm *g)
+{
+    return b_is_crowded(&mopa_this_cpu, g, g->b.step * SIZE, TILE_ROWS) ? 0 : by_cost(g, NULL);
+}
+
+unsigned VARIANT(mopa_direct)(const struct gemm *g)
+{
+    if (!is_small(g)) return if_slender(g);
+    tile_fn *const tile = obvious_tile(g, NULL);
+    return tile ? one_sweep(tile, g, NULL) : unless_b_is_crowded(g);
+}
+
+unsigned VARIANT(mopa_direct_batch)(const struct gemm *first, const struct batch *batch)
+{
+    tile_fn *const tile = is_small(first) ? obvious_tile(first, NULL) : NULL;
+    const struct gemm shape = *first; /* copies, which no store to C can change */
+    const struct batch items = *batch;
+    unsigned path = 0;
+    if (tile) {
+        for (ptrdiff_t i = 0; i < items.count; i++) {
+            const struct gemm item = batch_item(&shape, &items, i, SIZE);
+            path = tile(first, item.a.data, item.b.data, item.c, extent_of(shape.m, shape.n), NULL);
+        }
+        return path;
+    }
+    for (ptrdiff_t i = 0; i < items.count && (path || i == 0); i++) {
+        const struct gemm item = batch_item(&shape, &items, i, SIZE);
+        path = VARIANT(mopa_direct)(&item);
+    }
+    return path;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Which products need no plan, and what their methods cost. */
+#pragma once
+#include "config/tuning.h"
+#include "kernels/gemm/entries.h"
+#include "kernels/gemm/method.h"
+
+/* Lines of a strip that are kept on the stack: 32 KB at the widest. */
+enum { STRIP_LENGTH = 128 };
+
+/* A complex product has four times the work, which threads should share from the same time on. */
+INLINE ptrdiff_t direct_side(void)
+{
+    return IS_COMPLEX ? mopa_tuning.direct_side * 5 >> 3 : mopa_tuning.direct_side;
+}
+
+INLINE bool is_small(const struct gemm *g) { return max(g->m, max(g->n, g->k)) <= direct_side(); }
+
+/* One long side needs no plan either, if the result fits the registers or the whole product holds
+ * no more than half of the largest small one. */
+INLINE bool is_slender(const struct gemm *g)
+{
+    const ptrdiff_t side = min(direct_side(), 1 << 12), thin = min(g->m, g->n),
+                    length = max(g->m, g->n);
+    if (g->k <= mopa_tuning.tiny_depth && g->m <= TILE_ROWS && g->n <= columns_for(g->m))
+        return true;
+    return g->k <= side && thin <= side / 4 && length <= side * side / 4 &&
+           length * (thin + g->k) <= 8 * side * side &&
+           2 * length * thin * g->k <= side * side * side;
+}
+
+/* With no workspace, only a strip of A can be transposed. */
+INLINE enum method direct_method(const struct gemm *g, bool triangle)
+{
+    const struct prices prices = {
+        .lanes = VECTOR_ROWS,
+        .reals = REALS,
+        .a = {g->a.stride == 1 ? 0 : TRANSPOSE_COST, 0, g->a.step == 1 ? 0 : NEVER},
+        .b = {g->b.stride == 1 && g->m <= STRIP_LENGTH ? 0 : NEVER, 0, g->b.step == 1 ? 0 : NEVER},
+        .transposing_c = TRANSPOSE_COST,
+        .triangle = triangle};
+    return cheapest_method(g, &prices);
+}
+
+/* Each tile would fetch a crowded strip again. A copy in one piece does not change the rounding. */
+INLINE bool repays_copying(const struct gemm *g)
+{
+    enum { REPAYING_COLUMNS = 24, REPAYING_DEPTH = 32 };
+    return g->n * REALS > REPAYING_COLUMNS && g->k > REPAYING_DEPTH && g->k <= STRIP_LENGTH &&
+           is_crowded(&mopa_this_cpu, g->a.step * SIZE, g->k);
+}

@@ -1,0 +1,90 @@
+/* What the streaming files give each other. A group is the piece of C that ZA holds at one time:
+ * `mt` x `nt` tiles from row i and column j, cut off at the edges of the block. Its tile number
+ * mt * y + x is x tiles down and y across. Groups are passed as four integers, since a struct would
+ * go through memory, and a core store holds up the unit. */
+#pragma once
+#include "kernels/backend.h"
+#include "units/sme/unit_block.h"
+#include "units/sme/za.h"
+
+#define pack_real VARIANT(mopa_pack_real)
+#define pack_panel VARIANT(mopa_pack_panel)
+#define pack_complex VARIANT(mopa_pack_complex)
+#define pack_transposed VARIANT(mopa_pack_transposed)
+#define start_tiles VARIANT(mopa_start_tiles)
+#define add_products VARIANT(mopa_add_products)
+#define add_packing VARIANT(mopa_add_packing)
+#define add_transposing VARIANT(mopa_add_transposing)
+#define sum_tiles VARIANT(mopa_sum_tiles)
+#define finish_tiles VARIANT(mopa_finish_tiles)
+
+/* Fill the panels of an operand with `count` rows or columns, through ZA. Lanes past `count` are
+ * left undefined: they reach only the rows and columns of tiles that are never stored. */
+void pack_real(const struct operand *operand, ptrdiff_t count, ptrdiff_t depth) STREAMING;
+void pack_complex(const struct unit_block *block, enum side side) STREAMING;
+
+/* The same for the one panel of a real, general operand that starts at row i. */
+void pack_panel(const struct operand *operand, ptrdiff_t i, ptrdiff_t count, ptrdiff_t depth)
+    STREAMING;
+
+/* Packs rows that run along the depth, `stride` apart. `prefetch` is as in struct operand. */
+void pack_transposed(const real *from, ptrdiff_t stride, ptrdiff_t count, ptrdiff_t depth, real *to,
+                     ptrdiff_t width, ptrdiff_t panel_stride, ptrdiff_t prefetch) STREAMING;
+
+/* Sets the group's tiles to C or to zero, and the others among the first four to zero. */
+void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
+    STREAMING;
+
+/* The depth loop. A group of one or two tiles has its steps spread over four. */
+void add_products(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
+    STREAMING;
+
+/* The depth loop of a group that fills ZA, four tiles high and in the block's first column. It
+ * reads A from its source, and leaves it in its panel. */
+void add_packing(const struct unit_block *block, ptrdiff_t i) STREAMING;
+
+/* The depth loop of one tile whose operand on `side` runs along the depth, and goes from memory
+ * through ZA straight into the products. Returns how many tiles share the sum. */
+int add_transposing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, enum side side)
+    STREAMING;
+
+/* Adds the tiles from `used` up to `spread` into the first `used`. */
+void sum_tiles(int used, int spread) STREAMING;
+
+/* Applies alpha and beta, and stores the group. */
+void finish_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
+    STREAMING;
+
+/* The rows of column j of C that may be touched are those from first_row() up to end_row(). */
+INLINE ptrdiff_t first_row(const struct unit_block *block, ptrdiff_t j) STREAMING
+{
+    return block->c_triangle.uplo == LOWER ? (j - block->c_triangle.diagonal) * block->reals : 0;
+}
+
+INLINE ptrdiff_t end_row(const struct unit_block *block, ptrdiff_t j) STREAMING
+{
+    if (block->c_triangle.uplo != UPPER) return block->m;
+    return min(block->m, (j - block->c_triangle.diagonal + 1) * block->reals);
+}
+
+/* Whether some of a group may not be touched. */
+INLINE bool is_masked(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
+    STREAMING
+{
+    return first_row(block, min(j + nt * lanes(), block->n) - 1) > i ||
+           end_row(block, j) < min(i + mt * lanes(), block->m);
+}
+
+/* How far ahead to prefetch along a depth whose steps are `step` apart; 0 means not at all. */
+INLINE ptrdiff_t depth_reach(ptrdiff_t prefetch, ptrdiff_t depth, ptrdiff_t step) STREAMING
+{
+    return depth > prefetch ? prefetch * step : 0;
+}
+
+/* The same for a source of `count` rows that is read `span` rows at a time: to the next rows,
+ * unless these are all. */
+INLINE ptrdiff_t reach(ptrdiff_t prefetch, ptrdiff_t count, ptrdiff_t span, ptrdiff_t stride,
+                       ptrdiff_t depth, ptrdiff_t step) STREAMING
+{
+    return prefetch && count > span ? span * stride : depth_reach(prefetch, depth, step);
+}

@@ -1,0 +1,137 @@
+/* The core's side of trmm and trsm on SME: decides, prepares the pivots, and sends the leaf through
+ * the gateway. Built without the SME flags. */
+#include "kernels/triangles/leaf.h"
+
+#include "config/tuning.h"
+#include "cpu/cache.h"
+#include "kernels/triangles/pivot.h"
+#include "units/sme/rules.h"
+#include "units/sme/triangle/stay.h"
+#include "threading/workspace.h"
+
+enum { SIZE = sizeof(real) };
+
+/* Whatever the tuning, the packed triangle fits the workspace. */
+enum { LARGEST_ORDER = 1536 };
+
+INLINE ptrdiff_t streaming_lanes(void)
+{
+    return (ptrdiff_t)((size_t)read_streaming_bytes() / SIZE);
+}
+
+INLINE scalar diagonal_element(const struct leaf *leaf, ptrdiff_t i)
+{
+    const real *d = (const real *)leaf->t.data + i * (leaf->t.stride + leaf->t.step) * REALS;
+    return conjugated_if(leaf->conjugate, make_scalar(d[0], d[REALS - 1]));
+}
+
+INLINE bool divides(const struct leaf *leaf) { return leaf->solve && !leaf->unit; }
+
+static bool has_moderate_pivots(const struct leaf *leaf)
+{
+    for (ptrdiff_t i = 0; divides(leaf) && i < leaf->order; i++)
+        if (!is_moderate(diagonal_element(leaf, i))) return false;
+    return true;
+}
+
+/* Costs are in the multiply-adds that NEON does in float, sme_least_work of which take as long as a
+ * stay. NEON spends about a dozen more on moving and dividing each element. The unit takes a line
+ * of a strip in about 4 ns, however few vectors it has, and eight lines' time to start a strip. */
+INLINE bool repays_stay(const struct leaf *leaf, ptrdiff_t lanes)
+{
+    enum { PER_ELEMENT = 12, LINES_IN_A_STAY = 24, LINES_TO_START = 8 };
+    const ptrdiff_t order = leaf->order * REALS, stay = mopa_tuning.sme_least_work;
+    const int64_t neon = order * (order / 2 + PER_ELEMENT) * leaf->count * (SIZE / 4);
+    if (neon < stay) return false;
+    const int64_t lines = (order + LINES_TO_START) * ceil_div(leaf->count, STRIP_TILES * lanes);
+    return neon >= with_masking(&mopa_tuning, stay) + capped_product(lines, stay) / LINES_IN_A_STAY;
+}
+
+static struct leaf_plan plan(const struct leaf *leaf, const struct backend *self)
+{
+    const ptrdiff_t order = leaf->order * REALS, lanes = streaming_lanes();
+    const struct leaf_plan halved = {NULL, 0, false};
+    if (order > clamp(mopa_tuning.triangle_side, REALS, LARGEST_ORDER)) return halved;
+    if (!repays_stay(leaf, lanes)) return self->next->triangles->plan(leaf, self->next);
+    if (has_moderate_pivots(leaf)) return (struct leaf_plan){self, STRIP_TILES * (int)lanes, false};
+    if (order > max(mopa_tuning.sme_leaf, REALS)) return halved;
+    return self->next->triangles->plan(leaf, self->next);
+}
+
+#if IS_DOUBLE
+#define FMA __builtin_fma
+#else
+#define FMA __builtin_fmaf
+#endif
+
+/* x high + x low, rounded once, is within 2^-20 ulp of x / divisor before that rounding, so an
+ * exact quotient stays exact. `high` falls short, which gives `low` its sign and keeps an infinite
+ * x infinite. `to` has room for two or four reals for each of the stay's rows. */
+static void prepare_pivots(struct stay *stay, const struct leaf *leaf, real *to)
+{
+    const ptrdiff_t order = leaf->order * REALS;
+    real *const high = to, *const low = to + order;
+    real *const first = to + (REALS - 1) * 2 * order, *const second = first + order;
+    stay->high = high, stay->low = low, stay->rotation[0] = first, stay->rotation[1] = second;
+    for (ptrdiff_t i = 0; divides(leaf) && i < order; i += REALS) {
+        const struct pivot pivot = pivot_of(diagonal_element(leaf, i / REALS));
+        const real reciprocal = 1 / pivot.divisor;
+        const real most = (union pun){.bits = (union pun){reciprocal}.bits - 1}.value;
+        high[i] = high[i + REALS - 1] = most;
+        low[i] = low[i + REALS - 1] = FMA(-most, pivot.divisor, 1) * reciprocal;
+        if (!IS_COMPLEX) continue;
+        first[i] = second[i + 1] = pivot.re;
+        first[i + 1] = pivot.im;
+        second[i] = -pivot.im;
+    }
+}
+
+/* The strides that make GEMM pack its A do the same here. */
+INLINE bool reads_in_place(const struct leaf *leaf, ptrdiff_t lanes)
+{
+    const struct tuning *tuning = &mopa_tuning;
+    if (IS_COMPLEX || leaf->t.stride != 1 || !tuning->sme_in_place) return false;
+    if (leaf->count <= STRIP_TILES * lanes) return true;
+    const ptrdiff_t pitch = leaf->t.step * SIZE;
+    return pitch <= tuning->sme_longest_stride &&
+           !(tuning->sme_slow_stride && pitch % tuning->sme_slow_stride == 0);
+}
+
+static unsigned run(const struct leaf *leaf, const struct backend *self)
+{
+    const ptrdiff_t order = leaf->order * REALS, lanes = streaming_lanes();
+    const ptrdiff_t pivots = round_up(2 * REALS * order, LONGEST_LINE / SIZE);
+    const ptrdiff_t lines = order * STRIP_TILES * lanes;
+    const ptrdiff_t panels = reads_in_place(leaf, lanes) ? 0 : panels_before(order, lanes);
+    real *const memory = mopa_workspace((pivots + lines + panels) * SIZE);
+    if (!memory) return 0;
+
+    struct stay stay;
+    stay.order = order, stay.count = leaf->count, stay.reals = REALS;
+    stay.t = leaf->t.data, stay.x = leaf->x, stay.ldx = leaf->ld * REALS;
+    stay.transposed = leaf->t.stride != 1;
+    stay.ldt = (stay.transposed ? leaf->t.stride : leaf->t.step) * REALS;
+    stay.left = leaf->left, stay.lower = leaf->lower, stay.unit = leaf->unit;
+    stay.conjugate = leaf->conjugate, stay.solve = leaf->solve;
+    stay.complex_alpha = leaf->alpha_imag != 0;
+    stay.scaled = leaf->alpha != 1 || stay.complex_alpha;
+    stay.prefetch = mopa_tuning.sme_prefetch != 0;
+    stay.lines = memory + pivots;
+    stay.panels = panels ? stay.lines + lines : NULL;
+    prepare_pivots(&stay, leaf, memory);
+    for (int i = 0; stay.scaled && i < QUADWORD_REALS; i += 2) {
+        stay.alpha[0][i] = stay.alpha[1][i + 1] = (real)leaf->alpha;
+        stay.alpha[0][i + 1] = (real)(stay.complex_alpha ? leaf->alpha_imag : leaf->alpha);
+        stay.alpha[1][i] = (real)-leaf->alpha_imag;
+    }
+
+    /* Four-slice moves do not exist for the tiles of two doubles that 128 bits give. */
+    const bool sme2 = self->needs & FEATURE_SME2 && lanes >= 4;
+    const unsigned path = mopa_sme_call(
+        sme2 ? REAL_TYPED(mopa_run_triangle_sme2) : REAL_TYPED(mopa_run_triangle_sme), &stay);
+    mopa_release(memory);
+    return path;
+}
+
+/* The unit does a quarter as many multiply-adds in double. */
+const struct triangle_kernels TYPED(mopa_triangles_sme) = {plan, run, 1 << (IS_DOUBLE ? 19 : 21)};
