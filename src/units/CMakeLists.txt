@@ -1,0 +1,3 @@
+if(MOPA_SME_ISAS)
+    add_subdirectory(sme)
+endif()
