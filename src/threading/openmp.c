@@ -27,8 +27,8 @@ static struct run_time {
     _Atomic(count_fn *) get_num_places;
     _Atomic(int (*)(int)) get_place_num_procs;
     _Atomic(void (*)(int, int *)) get_place_proc_ids;
-    atomic_bool from_llvm;
-    _Atomic(count_fn *) in_parallel; /* completes it */
+    _Atomic(int (*)(void *)) known_threads; /* only LLVM's and Intel's have it */
+    _Atomic(count_fn *) in_parallel;        /* completes it */
 } run_times[MOST_RUN_TIMES];
 
 struct files {
@@ -93,19 +93,19 @@ static any_fn *function_in(void *library, const char *name)
     return function;
 }
 
-/* The file is never closed, so that its functions stay. */
+/* The file is never closed, so that its functions stay. Without RTLD_LOCAL, dyld would make its
+ * symbols global (dlopen(3) on macOS). */
 static void add_run_time(const char *path)
 {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
     if (!library) return;
-    const bool from_llvm = function_in(library, "kmp_get_blocktime");
     count_fn *get_max_threads = (count_fn *)function_in(library, "omp_get_max_threads");
     for (struct run_time *r = run_times; get_max_threads && r < run_times + MOST_RUN_TIMES; r++) {
         count_fn *owner = NULL;
         if (!atomic_compare_exchange_strong(&r->get_max_threads, &owner, get_max_threads) &&
             owner != get_max_threads)
             continue;
-        r->from_llvm = from_llvm;
+        r->known_threads = (int (*)(void *))function_in(library, "__kmpc_global_num_threads");
         r->get_num_places = (count_fn *)function_in(library, "omp_get_num_places");
         r->get_place_num_procs = (int (*)(int))function_in(library, "omp_get_place_num_procs");
         r->get_place_proc_ids =
@@ -146,22 +146,19 @@ void mopa_find_openmp(bool at_once)
     look_after = now + LOOK_EVERY_NS;
 }
 
-/* Any question starts LLVM's run time, which is Intel's too (kmp_ftn_entry.h), and it aborts if
- * another copy has started (its error 15). So of several copies none is asked. */
-static bool may_ask(const struct run_time *run_time)
+/* GNU's run time starts when it is loaded. LLVM's, which is Intel's too, starts at any omp_ call
+ * (kmp_ftn_entry.h), and then a second copy aborts the program when it starts. Its count of threads
+ * is a plain read, and 0 until it has started (kmp_csupport.cpp). */
+static bool has_started(const struct run_time *r)
 {
-    if (!run_time->in_parallel) return false;
-    int copies = 0;
-    for (int i = 0; run_time->from_llvm && i < MOST_RUN_TIMES; i++)
-        copies += run_times[i].from_llvm;
-    return copies <= 1;
+    return r->in_parallel && (!r->known_threads || atomic_load(&r->known_threads)(NULL) > 0);
 }
 
 int mopa_openmp_threads(void)
 {
     int least = 0;
     for (const struct run_time *r = run_times; r < run_times + MOST_RUN_TIMES; r++) {
-        if (!may_ask(r)) continue;
+        if (!has_started(r)) continue;
         if (atomic_load(&r->in_parallel)()) return 1;
         const int threads = atomic_load(&r->get_max_threads)();
         if (threads > 0 && (!least || threads < least)) least = threads;
@@ -173,7 +170,8 @@ void mopa_openmp_places(void (*visit)(void *context, const int *cpus, int count)
 {
     int cpus[LARGEST_PLACE];
     for (const struct run_time *r = run_times; r < run_times + MOST_RUN_TIMES; r++) {
-        if (!may_ask(r) || !r->get_num_places || !r->get_place_num_procs || !r->get_place_proc_ids)
+        if (!has_started(r) || !r->get_num_places || !r->get_place_num_procs ||
+            !r->get_place_proc_ids)
             continue;
         for (int place = atomic_load(&r->get_num_places)() - 1; place >= 0; place--) {
             const int count = atomic_load(&r->get_place_num_procs)(place);

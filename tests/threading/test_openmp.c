@@ -139,14 +139,11 @@ START_TEST(binding_the_main_thread_does_not_bind_the_pool)
 }
 END_TEST
 
-/* Starting the second would abort the program. */
-START_TEST(two_copies_of_llvm_s_are_left_alone)
+/* As when two wheels each bundle one. */
+static struct openmp load_a_copy_of(struct openmp openmp)
 {
-    setenv("OMP_NUM_THREADS", "3", 1);
-    const struct openmp first = load(RUN_TIMES[LLVM]);
-    first.set_num_threads(1);
     Dl_info original;
-    ck_assert(dladdr(*(void *const *)&first.parallel, &original));
+    ck_assert(dladdr(*(void *const *)&openmp.parallel, &original));
     char path[] = "./libomp-XXXXXX";
     FILE *from = fopen(original.dli_fname, "r");
     const int to = mkstemp(path);
@@ -154,9 +151,23 @@ START_TEST(two_copies_of_llvm_s_are_left_alone)
     while (sendfile(to, fileno(from), NULL, 1 << 20) > 0) {
     }
     ck_assert(fclose(from) == 0 && close(to) == 0);
-    (void)load(path);
+    const struct openmp copy = load(path);
     unlink(path);
+    return copy;
+}
+
+/* If both copies were started, the second would abort the program. */
+START_TEST(an_unused_copy_of_llvm_s_is_not_started_and_the_used_one_is_followed)
+{
+    setenv("OMP_NUM_THREADS", "3", 1);
+    const struct openmp first = load(RUN_TIMES[LLVM]);
     ck_assert_int_eq(threads_used(), 3);
+    ck_assert_int_eq(mopa_get_num_threads(), 3);
+    const struct openmp second = load_a_copy_of(first), used = _i ? first : second;
+    used.parallel(do_nothing, NULL, 2, 0);
+    used.set_num_threads(2);
+    ck_assert_int_eq(mopa_get_num_threads(), 2);
+    ck_assert_int_eq(threads_used(), 2);
 }
 END_TEST
 
@@ -170,7 +181,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, one_that_is_loaded_later_is_found);
     tcase_add_loop_test(tests, a_parallel_region_s_calls_stay_on_their_threads, GNU, BOTH);
     tcase_add_loop_test(tests, binding_the_main_thread_does_not_bind_the_pool, GNU, BOTH);
-    tcase_add_test(tests, two_copies_of_llvm_s_are_left_alone);
+    tcase_add_loop_test(tests, an_unused_copy_of_llvm_s_is_not_started_and_the_used_one_is_followed,
+                        0, 2);
     suite_add_tcase(suite, tests);
     return suite;
 }
