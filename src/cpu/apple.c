@@ -5,11 +5,18 @@
 #include "base/index.h"
 #include "cpu/describe.h"
 
+enum { MOST_LEVELS = 8 };
+
+/* A mask of the other levels whose cores are in the same cluster, as an M6's first two are. */
+static ptrdiff_t cluster_mates(read_fn *read, int level)
+{
+    return mopa_read_number(read, "hw.perflevel%d.sharesl2", level) & ~(1 << level);
+}
+
 /* Each cluster has a unit. An efficiency cluster's is too slow to count, but an M5 Max's second
  * level is two clusters of "Performance" cores, below its "Super" ones. */
 static int count_units(read_fn *read)
 {
-    enum { MOST_LEVELS = 8 };
     ptrdiff_t units = 0;
     for (int level = 0; level < MOST_LEVELS; level++) {
         char key[32], name[32];
@@ -18,7 +25,7 @@ static int count_units(read_fn *read)
         const ptrdiff_t cores = mopa_read_number(read, "hw.perflevel%d.physicalcpu", level);
         const ptrdiff_t cluster = mopa_read_number(read, "hw.perflevel%d.cpusperl2", level);
         if (!cores || !cluster) break;
-        units += ceil_div(cores, cluster);
+        if (cluster_mates(read, level) % (1 << level) == 0) units += ceil_div(cores, cluster);
     }
     return (int)units;
 }
@@ -36,7 +43,10 @@ void mopa_describe_apple(struct cpu *cpu, read_fn *read, bool is_macos)
 {
     const ptrdiff_t l1 = mopa_read_number(read, "hw.perflevel0.l1dcachesize");
     const ptrdiff_t l2 = mopa_read_number(read, "hw.perflevel0.l2cachesize");
-    const ptrdiff_t cluster = mopa_read_number(read, "hw.perflevel0.cpusperl2");
+    ptrdiff_t cluster = 0;
+    for (ptrdiff_t level = 0, mates = cluster_mates(read, 0) | 1; level < MOST_LEVELS; level++)
+        if (mates >> level & 1)
+            cluster += mopa_read_number(read, "hw.perflevel%td.cpusperl2", level);
     if (l1) cpu->l1 = l1;
     if (l2) cpu->l2 = l2;
     if (cluster) cpu->l2_cores = (int)cluster;

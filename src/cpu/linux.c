@@ -56,12 +56,13 @@ static void read_caches(struct cpu *cpu, read_fn *read, int core)
     }
 }
 
-/* One core that does not say how it shares its unit leaves the total unknown. */
+/* One core that does not say how it shares its unit leaves the total unknown. But Linux before
+ * commit d3c7c48d004f shows zero for cpu0 alone, which is then taken to be like the others. */
 static int count_units(read_fn *read, struct cpu_list online)
 {
     enum { UNSTATED = 0, PRIVATE = 2, SHARED = 3, UNCOUNTED = 15 };
     uint32_t groups[MOST_CPUS];
-    int group_count = 0, units = 0, cores = 0;
+    int group_count = 0, units = 0, cores = 0, unread = 0;
     for (int core = 0; core <= online.last; core++) {
         char name[TEXT], text[TEXT], *end = NULL;
         (void)snprintf(name, sizeof name, CPUS "cpu%d/regs/identification/smidr_el1", core);
@@ -69,6 +70,10 @@ static int count_units(read_fn *read, struct cpu_list online)
         cores++;
         const uint64_t smidr = strtoull(text, &end, 16);
         if (strncmp(text, "0x", 2) != 0 || end != text + 18) return 0;
+        if (core == 0 && smidr == 0) {
+            unread = 1;
+            continue;
+        }
         const uint64_t sharing = smidr >> 13 & 3, further = smidr >> 56 & 15;
         const uint32_t affinity = (uint32_t)((smidr >> 32 & 0xfffff) << 12 | (smidr & 0xfff));
         if (sharing == PRIVATE) {
@@ -83,6 +88,7 @@ static int count_units(read_fn *read, struct cpu_list online)
         groups[group_count++] = affinity;
         units += further == UNCOUNTED ? 1 : (int)further + 1;
     }
+    if (units && !group_count) units += unread;
     return online.count && cores >= online.count ? units : 0;
 }
 

@@ -1,5 +1,5 @@
-/* Detection, on descriptions of machines. They are written from published values, and the M5s'
- * from the output of sysctl that their owners have published. */
+/* Detection, on descriptions of machines. They are written from published values, and the M5s' and
+ * M6's from the output of sysctl that their owners have published. */
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -85,6 +85,17 @@ static const struct {
      ALL_SME,
      6,
      3},
+    /* M6: two kinds of core in one cluster */
+    {{{"*0.name", "Super"},
+      {"*0.physicalcpu", "2"},
+      {"*0.cpusperl2", "2"},
+      {"*0.sharesl2", "2"},
+      {"*1.name", "Performance"},
+      {"*1.sharesl2", "1"},
+      {"*1.*cpu*", "4"}},
+     ALL_SME,
+     6,
+     1},
 };
 
 START_TEST(apple)
@@ -115,6 +126,7 @@ END_TEST
 
 #define CPUS "/sys/devices/system/cpu/"
 #define SMIDR(cores) CPUS "cpu" cores "/regs/identification/smidr_el1"
+#define ZERO "0x0000000000000000\n"
 #define ONE_SHARED "0x0000000041116000\n"
 
 static const uint64_t HWCAP_SME = 1ULL << 23, HWCAP_F64F64 = 1ULL << 25, HWCAP_SME2 = 1ULL << 37;
@@ -133,6 +145,11 @@ static const struct {
     {1, {{SMIDR("[0-7]"), "0x0f00000041116000\n"}}}, /* or does not say how many */
     {2, {{SMIDR("[0-3]"), "0x0000000041110001\n"}, {SMIDR("[4-7]"), "0x0000000041110002\n"}}},
     {1, {{CPUS "online", "0-2,5,7\n"}, {SMIDR("[01257]"), ONE_SHARED}}},
+    {1, {{SMIDR("0"), ZERO}, {SMIDR("[1-7]"), ONE_SHARED}}}, /* Linux before 6.12's fix */
+    {8, {{SMIDR("0"), ZERO}, {SMIDR("[1-7]"), "0x0000000041114000\n"}}},
+    {0, {{SMIDR("3"), ZERO}, {SMIDR("[0-7]"), ONE_SHARED}}},
+    {0, {{SMIDR("[0-7]"), ZERO}}},
+    {0, {{CPUS "online", "0\n"}, {SMIDR("0"), ZERO}}},
     {0, {{SMIDR("[0-7]"), "0x0000000041110000\n"}}}, /* sharing not stated */
     {0, {{SMIDR("[0-7]"), "0x0000000041112001\n"}}}, /* a reserved value */
     {0, {{0}}},
