@@ -45,11 +45,12 @@ START_TEST(the_program_s_fork_handler_multiplies)
 }
 END_TEST
 
-static atomic_bool may_start, arrived, forked;
+static atomic_bool may_start, arrived, forked, stalled;
 
 static void await(const atomic_bool *event)
 {
-    for (int i = 0; i < 2000 && !*event; i++) sleep_us(1000);
+    for (int i = 0; i < 1000 * PATIENCE_SECONDS && !*event; i++) sleep_us(1000);
+    ck_assert_msg(*event, "the other thread never came");
 }
 
 static void *first_call(void *unused)
@@ -76,7 +77,8 @@ static void fork_beside(pthread_t caller)
 static void stall(const char *message)
 {
     (void)message;
-    arrived = true;
+    if (forked) return;
+    stalled = true;
     await(&forked);
 }
 
@@ -88,7 +90,8 @@ START_TEST(a_fork_interrupts_the_first_call)
     mopa_set_message_handler(stall);
     may_start = true;
     const pthread_t caller = start_thread(first_call, NULL);
-    while (!arrived) sleep_us(200);
+    await(&stalled);
+    ck_assert_msg(!arrived, "the call ended before the fork");
     fork_beside(caller);
 }
 END_TEST
