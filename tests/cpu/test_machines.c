@@ -62,26 +62,26 @@ static const struct {
     unsigned features;
     int l2_cores, units;
 } MACS[] = {
-    {{{0}}, ALL_SME, 4, 1},                                    /* M4 */
-    {{{"*0.physicalcpu", "8"}}, ALL_SME, 4, 2},                /* M4 Pro, 12 cores */
-    {{{"*0.physicalcpu", "10"}, {"*l2", "5"}}, ALL_SME, 5, 2}, /* M4 Pro, 14 cores */
-    {{{"*0.physicalcpu", "12"}, {"*l2", "6"}}, ALL_SME, 6, 2}, /* M4 Max */
-    {{{"*0.physicalcpu", "11"}, {"*l2", "6"}}, ALL_SME, 6, 2}, /* uneven clusters */
-    {{{"*FEAT_SME*", "0"}, {"*svl_b", "0"}}, 0, 4, 0},         /* M3 */
-    {{{"*svl_b", "0"}}, 0, 4, 0},                              /* SME forbidden */
-    {{{"*F64F64", NULL}, {"*SME2", "0"}}, FEATURE_SME, 4, 1},  /* bare SME */
-    {{{"*cpusperl2", NULL}}, ALL_SME, 0, 0},                   /* no clusters */
-    {{{"*physicalcpu", "-1"}}, ALL_SME, 4, 0},                 /* garbled */
-    {{{"*svl_b", NULL}}, ALL_SME, 4, 1},                       /* M4 on macOS 15.0 to 15.3 */
-    {{{"*FEAT_SME*", NULL}, {"*svl_b", NULL}}, 0, 4, 0},       /* macOS 14 */
-    {{{"*name", NULL}}, ALL_SME, 4, 1},                        /* levels without names */
-    {{{"*0.name", "Super"}}, ALL_SME, 4, 1},                   /* M5 */
+    {{{0}}, ALL_SME, 4, 1},                                       /* M4 */
+    {{{"*0.physicalcpu", "8"}}, ALL_SME, 4, 2},                   /* M4 Pro, 12 cores */
+    {{{"*0.physicalcpu", "10"}, {"*perl2", "5"}}, ALL_SME, 5, 2}, /* M4 Pro, 14 cores */
+    {{{"*0.physicalcpu", "12"}, {"*perl2", "6"}}, ALL_SME, 6, 2}, /* M4 Max */
+    {{{"*0.physicalcpu", "11"}, {"*perl2", "6"}}, ALL_SME, 6, 2}, /* uneven clusters */
+    {{{"*FEAT_SME*", "0"}, {"*svl_b", "0"}}, 0, 4, 0},            /* M3 */
+    {{{"*svl_b", "0"}}, 0, 4, 0},                                 /* SME forbidden */
+    {{{"*F64F64", NULL}, {"*SME2", "0"}}, FEATURE_SME, 4, 1},     /* bare SME */
+    {{{"*cpusperl2", NULL}}, ALL_SME, 0, 0},                      /* no clusters */
+    {{{"*physicalcpu", "-1"}}, ALL_SME, 4, 0},                    /* garbled */
+    {{{"*svl_b", NULL}}, ALL_SME, 4, 1},                          /* M4 on macOS 15.0 to 15.3 */
+    {{{"*FEAT_SME*", NULL}, {"*svl_b", NULL}}, 0, 4, 0},          /* macOS 14 */
+    {{{"*name", NULL}}, ALL_SME, 4, 1},                           /* levels without names */
+    {{{"*0.name", "Super"}}, ALL_SME, 4, 1},                      /* M5 */
     /* M5 Max */
     {{{"*0.name", "Super"},
       {"*0.physicalcpu", "6"},
       {"*1.name", "Performance"},
       {"*1.physicalcpu", "12"},
-      {"*l2", "6"}},
+      {"*perl2", "6"}},
      ALL_SME,
      6,
      3},
