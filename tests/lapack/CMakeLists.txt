@@ -13,6 +13,8 @@ mopa_test(lapack SOURCES test_results.c LIBRARIES lapack_problems WHITE_BOX
 mopa_test(lapack_values SOURCES test_values.c LIBRARIES lapack_problems WHITE_BOX
     ON backends neon-core sme2-512)
 mopa_test(lapack_errors SOURCES test_errors.c arguments.c LIBRARIES lapack_problems WHITE_BOX)
+mopa_test(reflectors SOURCES test_reflectors.c WHITE_BOX)
+target_compile_definitions(test_reflectors PRIVATE LETTER=z IS_DOUBLE=1 IS_COMPLEX=1)
 
 if(MOPA_BUILD_ILP64)
     lapack_problems(lapack64_problems)

@@ -95,6 +95,23 @@ START_TEST(large_and_slender_at_the_usual_tuning)
 }
 END_TEST
 
+/* Taken one at a time, each of these would be several times slower than a larger problem. */
+START_TEST(few_reflectors_or_few_vectors_still_go_in_blocks)
+{
+    enum { LEFT, RIGHT };
+    static const struct problem problems[] = {{ORMQR, 100, 1, 100, RIGHT, RANDOM},
+                                              {ORMQR, 100, 2, 100, RIGHT, RANDOM},
+                                              {ORMQR, 60, 60, 1, RIGHT, RANDOM},
+                                              {ORMQR, 16, 8, 300, LEFT, RANDOM},
+                                              {GEQRF, 16, 300, 1, 0, RANDOM}};
+    start(_i, "");
+    for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
+        solve(problems[i]);
+        require(!log_has_field(last_log, "path=panel"), "%s", last_log);
+    }
+}
+END_TEST
+
 START_TEST(bits_depend_on_neither_threads_nor_alignment_nor_workspace)
 {
     start(_i, SMALL_BLOCKS);
@@ -165,6 +182,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(paths, small_orders_of_which_the_tiny_need_no_plan_or_memory, 0, 4);
     tcase_add_loop_test(paths, panels_of_every_width, 0, 4);
     tcase_add_loop_test(paths, blocks_of_every_shape, 0, 4);
+    tcase_add_loop_test(paths, few_reflectors_or_few_vectors_still_go_in_blocks, 0, 4);
     tcase_add_loop_test(paths, no_memory_is_only_slower, 0, 4);
     tcase_add_loop_test(threads, bits_depend_on_neither_threads_nor_alignment_nor_workspace, 0, 4);
     if (!emulated()) {
