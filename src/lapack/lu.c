@@ -20,6 +20,7 @@ static void swap_rows(struct context *context, struct dense a, struct pivots p, 
 INLINE bool fits_kernel(const struct context *context, ptrdiff_t m, ptrdiff_t n)
 {
     enum { NARROW = 16 / REALS, BYTES = 256 << 10 };
+    if (m <= UNFUSED_ORDER) return true; /* a product would fuse, and miss exact zeros */
     return n <= widest_panel(context) &&
            (n <= NARROW || m <= BYTES / (ptrdiff_t)sizeof(scalar) / n);
 }
@@ -42,9 +43,8 @@ static void factor_block(void *argument)
 
 static NOINLINE ptrdiff_t in_blocks(struct context *context, struct dense a, struct pivots pivots)
 {
-
-    const ptrdiff_t k = min(a.m, a.n);
-    const ptrdiff_t width = k == 1 || fits_kernel(context, a.m, k) ? k : block_width(k);
+    /* A wide matrix's square is one block, so that the other columns are read twice in all. */
+    const ptrdiff_t k = min(a.m, a.n), width = a.m < a.n ? k : block_width(k);
     struct lu f = {context, a, pivots, 0, width, 0};
     factor_block(&f);
     for (ptrdiff_t j = 0, end = width; end < a.n; j = end, end += f.width) {

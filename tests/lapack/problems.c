@@ -329,3 +329,41 @@ double solve(struct problem p)
     require(p.kind != RANDOM || !last_flags, "%s: raised flags %#x", what, (unsigned)last_flags);
     return error;
 }
+
+static int draw(uint32_t *state, int count)
+{
+    *state = *state * 1664525 + 1013904223;
+    return (int)((*state >> 16) % (unsigned)count);
+}
+
+static void make_singular(struct matrix a, enum defect defect, uint32_t *state)
+{
+    const int n = (int)a.n, from = draw(state, n), to = (from + 1 + draw(state, n - 1)) % n;
+    const int scale = defect == SCALED_ROW ? 2 + draw(state, 6) : 1;
+    for (int e = 0; e < n * n; e++) {
+        const int re = draw(state, 19) - 9, im = draw(state, 19) - 9;
+        set(a, e % n, e / n, re + (is_complex() ? im : 0) * I);
+    }
+    for (int i = 0; i < n; i++) {
+        if (defect == REPEATED_COLUMN)
+            set(a, i, to, get(a, i, from));
+        else
+            set(a, to, i, scale * get(a, from, i));
+    }
+}
+
+int count_singular(enum defect defect)
+{
+    uint32_t state = defect;
+    int count = 0;
+    for (int n = 2; n <= 16; n++, free_matrices()) {
+        const struct matrix a = stored(zeros(n, n), FULL);
+        mopa_int *const pivots = new_pivots(n);
+        for (int round = 0; round < 40; round++) {
+            make_singular(a, defect, &state);
+            CALL(getrf, &a.m, &a.n, a.data, &a.ld, pivots, &info);
+            count += info > 0;
+        }
+    }
+    return count;
+}

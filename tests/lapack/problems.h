@@ -50,3 +50,8 @@ struct wide definite(int n, enum kind kind);
 
 /* Of P A = L U, for a factored `lu`. */
 double lu_error(struct wide a, struct matrix lu, const mopa_int *pivots);
+
+/* How many of 600 exactly singular matrices of small integers, of orders 2 to 16, getrf reports.
+ * They are the same whatever the tests' seed. */
+enum defect { REPEATED_ROW, SCALED_ROW, REPEATED_COLUMN, DEFECTS };
+int count_singular(enum defect defect);

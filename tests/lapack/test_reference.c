@@ -69,6 +69,18 @@ START_TEST(pivots_are_the_same)
 }
 END_TEST
 
+START_TEST(as_many_singular_matrices_are_reported)
+{
+    start(_i, "");
+    for (int defect = 0; defect < DEFECTS; defect++) {
+        reference = library;
+        const int theirs = count_singular(defect);
+        reference = NULL;
+        ck_assert_int_ge(100 * count_singular(defect), (is_complex() ? 70 : 95) * theirs);
+    }
+}
+END_TEST
+
 static mopa_int one_of(int low, int high) { return (mopa_int)random_between(low, high); }
 
 START_TEST(odd_arguments_get_the_same_answer)
@@ -118,6 +130,7 @@ Suite *test_suite(void)
     tcase_set_timeout(same, 120);
     tcase_add_test(same, backward_errors_are_no_worse);
     tcase_add_loop_test(same, pivots_are_the_same, 0, 4);
+    tcase_add_loop_test(same, as_many_singular_matrices_are_reported, 0, 4);
     tcase_add_loop_test(same, odd_arguments_get_the_same_answer, 0, 4);
     suite_add_tcase(suite, same);
     return suite;

@@ -101,6 +101,39 @@ START_TEST(a_singular_matrix_is_factored_to_the_end)
 }
 END_TEST
 
+/* A rounded 1/3 times 3 rounds to 1, but is not 1 inside a fused multiply-add. */
+START_TEST(a_repeated_row_or_column_gives_an_exact_zero)
+{
+    static const double singular[][4] = {{1, 3, 2, 6}, {3, 1, 3, 1}};
+    start(_i, "");
+    for (int n = 2; n <= 16; n++, free_matrices()) {
+        for (int round = 0; round < 4; round++) {
+            /* In the corners of the identity, so that the update crosses every block. */
+            const struct matrix a = stored(identity(n, n), FULL), b = stored(noise(n, 1), FULL);
+            for (int e = 0; e < 4; e++)
+                set(a, e % 2 * (n - 1), e / 2 * (n - 1), singular[round % 2][e]);
+            guarded_freeze(b.data);
+            if (round < 2)
+                factor(a);
+            else
+                CALL(gesv, &a.n, &b.n, a.data, &a.ld, new_pivots(n), b.data, &b.ld, &info);
+            require(info == n, "info is %d at order %d", (int)info, n);
+        }
+    }
+}
+END_TEST
+
+START_TEST(as_many_singular_matrices_are_reported_as_by_the_reference)
+{
+    /* Of Debian's LAPACK 3.11 on x86-64. test_reference.c compares with the one installed. */
+    static const int theirs[4][DEFECTS] = {
+        {553, 433, 325}, {540, 548, 297}, {308, 262, 61}, {320, 351, 53}};
+    start(_i, "");
+    for (int defect = 0; defect < DEFECTS; defect++)
+        ck_assert_int_ge(100 * count_singular(defect), 95 * theirs[_i][defect]);
+}
+END_TEST
+
 START_TEST(a_pivot_too_small_to_invert_is_divided_by)
 {
     start(_i, TUNING);
@@ -261,6 +294,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(values, the_first_of_equal_pivots_wins, 0, 4);
     tcase_add_loop_test(values, a_nan_is_the_pivot_only_in_first_place, 0, 4);
     tcase_add_loop_test(values, a_singular_matrix_is_factored_to_the_end, 0, 4);
+    tcase_add_loop_test(values, a_repeated_row_or_column_gives_an_exact_zero, 0, 4);
+    tcase_add_loop_test(values, as_many_singular_matrices_are_reported_as_by_the_reference, 0, 4);
     tcase_add_loop_test(values, a_pivot_too_small_to_invert_is_divided_by, 0, 4);
     tcase_add_loop_test(values, cholesky_stops_at_the_first_pivot_that_is_not_positive, 0, 4);
     tcase_add_loop_test(values, qr_does_not_depend_on_the_scale_of_a_column, 0, 4);

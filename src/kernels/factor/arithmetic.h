@@ -9,10 +9,16 @@
 /* Up to this order, scalars factor a matrix sooner than vectors do. */
 enum { SCALAR_ORDER = TINY_ORDER / REALS };
 
+#if defined(ISA_IS_NEON) || (defined(__FMA__) && SEGMENTS > 1)
+#define HAS_FMA 1
+#else
+#define HAS_FMA 0
+#endif
+
 /* Rounds as a lane of vec_fma() does, so that equal rows stay equal whichever way they go. */
 INLINE real fused(real a, real b, real c)
 {
-#if defined(ISA_IS_NEON) || (defined(__FMA__) && SEGMENTS > 1)
+#if HAS_FMA
     return IS_DOUBLE ? (real)__builtin_fma(a, b, c)
                      : (real)__builtin_fmaf((float)a, (float)b, (float)c);
 #else
@@ -63,6 +69,13 @@ INLINE vec vec_minus(vec c, vec v, vec iv, scalar t)
 {
     c = vec_fma(-v, vec_splat(real_part(t)), c);
     return IS_COMPLEX ? vec_fma(-iv, vec_splat(imag_part(t)), c) : c;
+}
+
+/* v t, with every product rounded. */
+INLINE vec vec_times_unfused(vec v, vec iv, scalar t)
+{
+    const vec product = v * vec_splat(real_part(t));
+    return IS_COMPLEX ? product + iv * vec_splat(imag_part(t)) : product;
 }
 
 INLINE vec vec_times(vec v, scalar t)

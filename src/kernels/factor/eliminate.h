@@ -28,10 +28,15 @@ struct elimination {
 /* The width of the first block, which leaves whole ones. */
 INLINE ptrdiff_t first_block(ptrdiff_t n) { return (n - 1) % BLOCK + 1; }
 
+INLINE vec subtract_product(bool fuse, vec c, vec v, vec iv, scalar t)
+{
+    return fuse ? vec_minus(c, v, iv, t) : c - vec_times_unfused(v, iv, t);
+}
+
 /* The last of the `vectors` starts at row `last`, and may overlap its neighbour. Each has `count`
  * elements. */
-INLINE void eliminate_tile(const struct elimination *e, scalar *x, int vectors, ptrdiff_t last,
-                           ptrdiff_t count)
+INLINE void eliminate_tile(bool fuse, const struct elimination *e, scalar *x, int vectors,
+                           ptrdiff_t last, ptrdiff_t count)
 {
 #define ROW_OF(v) ((v) == vectors - 1 ? last : (v) * WIDTH)
     const ptrdiff_t ldx = e->ldx, ldt = e->ldt, columns = e->columns;
@@ -57,7 +62,7 @@ INLINE void eliminate_tile(const struct elimination *e, scalar *x, int vectors, 
         for (int c = 0; c < BLOCK; c++) {
             UNROLLED
             for (int v = 0; v < vectors; v++)
-                sums[c][v] = vec_minus(sums[c][v], a[v], ia[v], factor_at(t, c));
+                sums[c][v] = subtract_product(fuse, sums[c][v], a[v], ia[v], factor_at(t, c));
         }
     }
     const bool solve = e->solve;
@@ -71,7 +76,7 @@ INLINE void eliminate_tile(const struct elimination *e, scalar *x, int vectors, 
             UNROLLED
             for (int v = 0; v < vectors; v++) {
                 const vec ia = (vec)((vec_mask)vec_swap_pairs(sums[l][v]) ^ sign);
-                sums[c][v] = vec_minus(sums[c][v], sums[l][v], ia, t[l * ldt + c]);
+                sums[c][v] = subtract_product(fuse, sums[c][v], sums[l][v], ia, t[l * ldt + c]);
             }
         }
         if (scales) {
@@ -83,31 +88,46 @@ INLINE void eliminate_tile(const struct elimination *e, scalar *x, int vectors, 
     }
 }
 
-/* Rows `from` to `to` - 1, if there are any. */
-static NOINLINE void eliminate(const struct elimination *e, ptrdiff_t from, ptrdiff_t to)
+/* Rows `from` to `to` - 1, if there are any, in tiles of up to `most` vectors. */
+INLINE void eliminate_tiles(bool fuse, int most, const struct elimination *e, ptrdiff_t from,
+                            ptrdiff_t to)
 {
-    enum { ROWS = TILE_VECTORS * WIDTH, EDGE_ROWS = TILE_VECTORS > 4 ? 4 * WIDTH : ROWS };
+    const ptrdiff_t full = most * WIDTH, edge = min(most, 4) * WIDTH;
     scalar *x = e->x + from;
     ptrdiff_t left = to - from;
     if (left < WIDTH) {
-        if (WIDTH > 1 && left > 0) eliminate_tile(e, x, 1, 0, partial(left));
+        if (WIDTH > 1 && left > 0) eliminate_tile(fuse, e, x, 1, 0, partial(left));
         return;
     }
     for (ptrdiff_t rows; left > 0; left -= rows, x += rows) {
         /* A last tile of one vector would wait on its own sums, and could not overlap. */
-        if (left > ROWS + WIDTH || (left <= ROWS && left > ROWS - WIDTH))
-            rows = min(left, ROWS);
+        if (left > full + WIDTH || (left <= full && left > full - WIDTH))
+            rows = min(left, full);
         else
-            rows = left <= EDGE_ROWS ? left : EDGE_ROWS - WIDTH;
-        if (rows > ROWS - WIDTH)
-            eliminate_tile(e, x, TILE_VECTORS, rows - WIDTH, WIDTH);
-        else if (TILE_VECTORS > 4 && rows > 3 * WIDTH)
-            eliminate_tile(e, x, 4, rows - WIDTH, WIDTH);
-        else if (TILE_VECTORS > 3 && rows > 2 * WIDTH)
-            eliminate_tile(e, x, 3, rows - WIDTH, WIDTH);
-        else if (TILE_VECTORS > 2 && rows > WIDTH)
-            eliminate_tile(e, x, 2, rows - WIDTH, WIDTH);
+            rows = left <= edge ? left : edge - WIDTH;
+        if (rows > full - WIDTH)
+            eliminate_tile(fuse, e, x, most, rows - WIDTH, WIDTH);
+        else if (most > 4 && rows > 3 * WIDTH)
+            eliminate_tile(fuse, e, x, 4, rows - WIDTH, WIDTH);
+        else if (most > 3 && rows > 2 * WIDTH)
+            eliminate_tile(fuse, e, x, 3, rows - WIDTH, WIDTH);
+        else if (most > 2 && rows > WIDTH)
+            eliminate_tile(fuse, e, x, 2, rows - WIDTH, WIDTH);
         else
-            eliminate_tile(e, x, 1, 0, WIDTH);
+            eliminate_tile(fuse, e, x, 1, 0, WIDTH);
     }
+}
+
+static NOINLINE void eliminate(const struct elimination *e, ptrdiff_t from, ptrdiff_t to)
+{
+    eliminate_tiles(HAS_FMA, TILE_VECTORS, e, from, to);
+}
+
+/* For a few rows, so the tiles are low. */
+static NOINLINE void eliminate_unfused(const struct elimination *e, ptrdiff_t from, ptrdiff_t to)
+{
+    if (HAS_FMA)
+        eliminate_tiles(false, 2, e, from, to);
+    else
+        eliminate(e, from, to);
 }

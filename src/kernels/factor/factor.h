@@ -9,6 +9,7 @@
 enum {
     TINY_ORDER = 8,           /* the most that invert() takes; no factorization is cut below it */
     REGISTER_ORDER = 6,       /* the most that invert_lu() takes */
+    UNFUSED_ORDER = 16,       /* up to this many rows, lu() rounds as the reference does */
     WIDEST_PANEL = 64 / REALS /* of lu() and cholesky(), whose square fills 32 KB of stack */
 };
 

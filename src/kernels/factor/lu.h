@@ -1,5 +1,9 @@
 /* Part of factor.c: LU with partial pivoting, in Crout's order. Each element is read and written
- * about once, and loses its products in the order of the textbook's elimination. */
+ * about once, and loses its products in the order of the textbook's elimination.
+ *
+ * Small matrices round each product before they subtract it. In [3 3; 1 1] the multiplier is a
+ * rounded 1/3, whose product with 3 rounds to 1 and leaves the exact zero that callers test for. A
+ * fused multiply-add would leave the multiplier's rounding error as the pivot. */
 #pragma once
 #include "kernels/factor/eliminate.h"
 
@@ -77,7 +81,8 @@ INLINE vec eliminate_rows(vec largest, scalar *x, ptrdiff_t ld, const scalar *u,
     for (int e = 0; e < (right + 1) * vectors; e++) {
         const int c = e / vectors, v = e % vectors;
         const vec old = load(x + c * ld + v * WIDTH, count);
-        y[c][v] = c ? vec_minus(old, y[0][v], times_i(y[0][v]), u[c]) : vec_times(old, u[0]);
+        y[c][v] = c ? old - vec_times_unfused(y[0][v], times_i(y[0][v]), u[c])
+                    : vec_times_unfused(old, times_i(old), u[0]);
     }
     UNROLLED
     for (int e = 0; e < (right + 1) * vectors; e++)
@@ -118,9 +123,14 @@ INLINE void lu_block(scalar *a, ptrdiff_t ld, ptrdiff_t m, ptrdiff_t columns, pt
     }
 }
 
+INLINE void lu_eliminate(ptrdiff_t m, const struct elimination *e, ptrdiff_t from, ptrdiff_t to)
+{
+    (m <= UNFUSED_ORDER ? eliminate_unfused : eliminate)(e, from, to);
+}
+
 /* Finishes rows j to j + count - 1 on both sides of their block. `ut` holds the transpose of U from
  * its second block on, so that its rows are columns to the micro-kernel. */
-INLINE void lu_rows(ptrdiff_t n, scalar *a, ptrdiff_t ld, ptrdiff_t j, ptrdiff_t count,
+INLINE void lu_rows(ptrdiff_t m, ptrdiff_t n, scalar *a, ptrdiff_t ld, ptrdiff_t j, ptrdiff_t count,
                     const ptrdiff_t *rows, scalar *ut, ptrdiff_t ldu)
 {
     const ptrdiff_t right = n - j - count;
@@ -139,7 +149,8 @@ INLINE void lu_rows(ptrdiff_t n, scalar *a, ptrdiff_t ld, ptrdiff_t j, ptrdiff_t
             column[rows[r]] = column[r];
         }
     }
-    eliminate(&(struct elimination){ut, a + j, ldu, ld, j, count, true, NULL}, ldu - right, ldu);
+    lu_eliminate(m, &(struct elimination){ut, a + j, ldu, ld, j, count, true, NULL}, ldu - right,
+                 ldu);
     column -= right * ld;
     for (ptrdiff_t c = 0; c < right; c++, column += ld) {
         UNROLLED
@@ -156,14 +167,14 @@ static NOINLINE void lu_panel(ptrdiff_t m, ptrdiff_t n, scalar *a, ptrdiff_t ld,
     for (ptrdiff_t j = 0, count = first; j < n; j += count, count = BLOCK) {
         ptrdiff_t rows[BLOCK] = {0};
         if (j)
-            eliminate(&(struct elimination){a, ut + j - first, ld, ldu, j, BLOCK, false, NULL}, j,
-                      m);
+            lu_eliminate(
+                m, &(struct elimination){a, ut + j - first, ld, ldu, j, BLOCK, false, NULL}, j, m);
         lu_block(a + j * (ld + 1), ld, m - j, count, rows);
         for (ptrdiff_t r = 0; r < count; r++) set_pivot(pivots, j + r, j + rows[r]);
         if (count == BLOCK)
-            lu_rows(n, a, ld, j, BLOCK, rows, ut, ldu);
+            lu_rows(m, n, a, ld, j, BLOCK, rows, ut, ldu);
         else
-            lu_rows(n, a, ld, 0, count, rows, ut, ldu);
+            lu_rows(m, n, a, ld, 0, count, rows, ut, ldu);
     }
 }
 
@@ -194,7 +205,7 @@ INLINE void lu_tiny(ptrdiff_t n, scalar *a, ptrdiff_t ld, struct pivots pivots)
             const scalar u = column[row];
             exchange(column, column + row);
             UNROLLED
-            for (int i = 1; i < left; i++) column[i] = minus(column[i], l[i], u);
+            for (int i = 1; i < left; i++) column[i] -= times(l[i], u);
         }
     }
     set_pivot(pivots, n - 1, n - 1);
