@@ -9,10 +9,10 @@
 
 static void *library;
 
-/* Adds our errors and the reference's to `all`, and returns their ratio. */
-static double compare_errors(double all[2])
+START_TEST(backward_errors_are_no_worse)
 {
     static const int orders[] = {4, 7, 13, 22, 41};
+    start(_i, "factor_panel=32");
     double totals[2] = {0};
     for (int r = 0; r < ROUTINES; r++) {
         for (int kind = ILL_CONDITIONED; kind <= BADLY_SCALED; kind++) {
@@ -35,19 +35,7 @@ static double compare_errors(double all[2])
             totals[1] += sums[1];
         }
     }
-    all[0] += totals[0];
-    all[1] += totals[1];
-    return totals[0] / totals[1];
-}
-
-START_TEST(backward_errors_are_no_worse)
-{
-    double all[2] = {0};
-    for (int t = 0; t < 4; t++) {
-        start(t, "factor_panel=32");
-        ck_assert_double_lt(compare_errors(all), 1.05);
-    }
-    ck_assert_double_le(all[0], all[1]);
+    ck_assert_double_le(totals[0], totals[1]);
 }
 END_TEST
 
@@ -128,7 +116,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("lapack_reference");
     TCase *same = tcase_create("reference");
     tcase_set_timeout(same, 120);
-    tcase_add_test(same, backward_errors_are_no_worse);
+    tcase_add_loop_test(same, backward_errors_are_no_worse, 0, 4);
     tcase_add_loop_test(same, pivots_are_the_same, 0, 4);
     tcase_add_loop_test(same, as_many_singular_matrices_are_reported, 0, 4);
     tcase_add_loop_test(same, odd_arguments_get_the_same_answer, 0, 4);
