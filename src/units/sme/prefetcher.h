@@ -3,6 +3,7 @@
 #pragma once
 #include "base/product.h"
 #include "cpu/cache.h"
+#include "units/sme/gateway.h"
 
 /* Runs of `bytes` that start `pitch` apart, from `start` up to and including `last`. */
 struct region {
@@ -30,7 +31,7 @@ bool mopa_start_prefetcher(struct prefetcher *prefetcher, const struct product *
                            const struct product *next, ptrdiff_t lanes);
 
 /* The offset from a run to the line that it starts in. */
-INLINE ptrdiff_t line_before(const char *run)
+INLINE ptrdiff_t line_before(const char *run) STREAMING
 {
     return -(ptrdiff_t)((uintptr_t)run % LONGEST_LINE);
 }

@@ -6,9 +6,15 @@
 #include "base/real.h"
 #include "units/sme/gateway.h"
 
-/* Streaming code inlines base/index.h, whose integer arithmetic is the same in either mode. */
+/* clang 23 does not inline a plain function into one that has ZA state: it leaves streaming mode to
+ * call it (LLVM issue 217639). So streaming code calls only STREAMING functions, and these macros
+ * take the place of base/index.h's. */
 #if defined(__clang__)
-#pragma clang diagnostic ignored "-Waarch64-sme-attributes"
+#pragma clang diagnostic error "-Waarch64-sme-attributes"
+#define min(a, b) __builtin_elementwise_min((ptrdiff_t)(a), (ptrdiff_t)(b))
+#define max(a, b) __builtin_elementwise_max((ptrdiff_t)(a), (ptrdiff_t)(b))
+#define clamp(x, low, high) min(max(x, low), high)
+#define ceil_div(a, b) (((a) + (b) - 1) / (b))
 #endif
 
 /* SIZED(svwrite_hor_za) is svwrite_hor_za32 or svwrite_hor_za64, and so on. ZA_REAL(svread_hor,

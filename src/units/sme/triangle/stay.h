@@ -34,7 +34,7 @@ struct stay {
 };
 
 /* The reals in the panels before the one that has `rows` rows above it, in whole blocks. */
-INLINE ptrdiff_t panels_before(ptrdiff_t rows, ptrdiff_t lanes)
+INLINE ptrdiff_t panels_before(ptrdiff_t rows, ptrdiff_t lanes) STREAMING
 {
     const ptrdiff_t padded = (rows + lanes - 1) & -lanes;
     return padded * (padded + lanes) / 2;
