@@ -13,13 +13,25 @@ typedef const char *Text(void);
 static void *blas;
 static Call call;
 
-static Function find(const char *name)
+static Function find_exactly(const char *name)
 {
     const union {
         void *object;
         Function function;
     } address = {dlsym(blas, name)};
     return address.function;
+}
+
+/* Programs that are built with ACCELERATE_NEW_LAPACK call dgetrf$NEWLAPACK and
+ * cblas_dgemm$NEWLAPACK. Accelerate's plain names are an older LAPACK. */
+static Function find(const char *name)
+{
+    char renamed[NAME_SIZE + sizeof "$NEWLAPACK"];
+    const int length = (int)strlen(name);
+    (void)snprintf(renamed, sizeof renamed, "%.*s$NEWLAPACK", length - (name[length - 1] == '_'),
+                   name);
+    const Function newer = find_exactly(renamed);
+    return newer ? newer : find_exactly(name);
 }
 
 static const char *text(const char *name)

@@ -83,11 +83,15 @@ void cblas_sswap(int n, float *x, int incx, float *y, int incy)
     misbehave(n, &x[(n - 1) * incx]);
 }
 
-__attribute__((visibility("default"))) void sgetrf_(const int *m, const int *n, float *a,
-                                                    const int *lda, int *pivots, int *info);
+__attribute__((visibility("default"))) void
+sgetrf$NEWLAPACK(const int *m, const int *n, float *a, const int *lda, int *pivots, int *info);
+
+/* As Accelerate has, an older routine under the plain name. */
+__attribute__((visibility("default"))) void sgetrf_(void);
+void sgetrf_(void) { abort(); }
 
 /* Factors nothing, and dies on a matrix that it has seen and nobody has put back. */
-void sgetrf_(const int *m, const int *n, float *a, const int *lda, int *pivots, int *info)
+void sgetrf$NEWLAPACK(const int *m, const int *n, float *a, const int *lda, int *pivots, int *info)
 {
     float *last = &a[*m - 1 + ((*n - 1) * *lda)];
     if (*last > 9) abort();
