@@ -7,7 +7,7 @@ function(switching_test script name)
     mopa_test(switching_${name} SCRIPT ${script} NO_SANITIZERS ARGS ${PROJECT_BINARY_DIR} ${name} ${ARGN})
 endfunction()
 
-foreach(name conda conda_changed conda_refusals)
+foreach(name conda conda_changed conda_overlapping conda_unreached conda_record conda_refusals)
     switching_test(conda.sh ${name})
 endforeach()
 foreach(name run run_reasons run_profile)

@@ -84,6 +84,78 @@ test_conda_changed() {
     unchanged
 }
 
+test_conda_overlapping() {
+    bare_environment
+    contents >before
+    local runs run
+    for _ in {1..5}; do
+        runs=()
+        for run in on on off on; do
+            mopa-conda $run "$environment" >/dev/null &
+            runs+=($!)
+        done
+        for run in "${runs[@]}"; do wait "$run"; done
+        mopa-conda off "$environment" >/dev/null
+        unchanged
+    done
+}
+
+test_conda_unreached() {
+    bare_environment
+    # package NAME DEPENDENCY...
+    package() {
+        local list
+        printf -v list '    "%s",\n' "${@:2}"
+        printf '{\n  "constrains": ["mkl >=1"],\n  "depends": [\n%s\n  ],\n  "files": ["mkl"]\n}\n' "${list%,*}" \
+            >"$environment/conda-meta/$1-1.0-0.json"
+    }
+    package libcblas "libopenblas >=0.3"
+    package numpy "libcblas >=3.9" "mkl_fft"
+    expect "runs on Mopa" -- mopa-conda on "$environment"
+
+    package lib-torch "libblas[build=*mkl]" "mkl >=2025,<2026"
+    package suitesparse libopenblas
+    local wheels=$environment/lib/python3.13/site-packages command
+    mkdir -p "$wheels"/{scipy.libs,scipy-1.dist-info,torch-2.dist-info,numpy-2.dist-info}
+    touch "$wheels/scipy.libs/libscipy_openblas-1.so"
+    echo pip | tee "$wheels"/{scipy-1,torch-2}.dist-info/INSTALLER >/dev/null
+    echo conda >"$wheels/numpy-2.dist-info/INSTALLER"
+    for command in on status; do
+        mopa-conda $command "$environment" >said
+        ! grep "runs on Mopa" said || die "not all of it does"
+        diff <(grep '^  ' said) - <<END
+  lib-torch, which links mkl
+  scipy, a wheel with its own OpenBLAS
+  suitesparse, which links libopenblas
+  torch, a wheel that uses none of conda's libraries
+END
+    done
+}
+
+# The links, the record and the .pth file that Mopa 0.1.0 left in an environment.
+switch_as_released() {
+    local record=$environment/.mopa-conda name
+    mkdir -p "$record"/{new,old}
+    for name in libmopa.so.0 lib{blas,cblas,lapack}.so.3; do
+        ln -s "$lib/mopa/$name" "$record/new/$name"
+        [[ $name == libmopa* ]] || cp -PRp "$environment/lib/$name" "$record/old/$name"
+        ln -sf "$lib/mopa/$name" "$environment/lib/$name"
+    done
+    echo "$lib/mopa/python" >"$environment/lib/python3.13/site-packages/mopa-conda.pth"
+}
+
+test_conda_record() {
+    bare_environment
+    mkdir -p "$environment/lib/python3.13/site-packages"
+    contents >before
+    for first in status on; do
+        switch_as_released
+        expect "runs on Mopa" -- mopa-conda $first "$environment"
+        expect "back on its own BLAS" -- mopa-conda off "$environment"
+        unchanged
+    done
+}
+
 test_conda_refusals() {
     ends_with 2 usage mopa-conda
     ends_with 2 usage mopa-conda sideways "$work"
