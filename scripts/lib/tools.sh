@@ -158,7 +158,8 @@ private_apt() {
     (cd "$state" && apt-get -qq "${options[@]}" "$@" >&2)
 }
 
-# need_arm64 PACKAGE...: Debian's arm64 packages, without their dependencies, under $cache/arm64.
+# need_arm64 PACKAGE...: arm64 packages from the system's sources, without their dependencies, under
+# $cache/arm64.
 need_arm64() {
     if on_aarch64; then
         need "$@"
@@ -172,16 +173,9 @@ need_arm64() {
     say "unpacking arm64 ${missing[*]} in $cache/arm64"
     mkdir -p "$cache/arm64/.unpacked"
     state=$(mktemp -d)
-    (
-        # shellcheck source=/dev/null
-        source /etc/os-release
-        # Ubuntu keeps arm64 apart, under its own domain.
-        [[ $ID != ubuntu ]] || for suite in "$VERSION_CODENAME" "$VERSION_CODENAME-updates"; do
-            echo "deb http://ports.${HOME_URL#*www.}ubuntu-ports $suite main universe"
-        done >"$state/sources.list"
-    )
     private_apt "$state" arm64 update || true
-    private_apt "$state" arm64 download "${missing[@]}"
+    private_apt "$state" arm64 download "${missing[@]}" ||
+        die "apt's sources have no arm64 ${missing[*]}; on Ubuntu, add its ports archive to them"
     for package in "${missing[@]}"; do
         dpkg-deb -x "$state/$package"_*.deb "$cache/arm64"
         touch "$cache/arm64/.unpacked/$package"
