@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import codecs
 import csv
 import re
 import subprocess
@@ -13,6 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
+
+from bs4 import UnicodeDammit
 
 SIZES = ("m", "n", "k")
 TRANSPOSE = "(is)?(trans(pos(e[ds]?|ition))?|op)"
@@ -54,6 +55,8 @@ NO_SHAPE = re.compile(r'sep=.|[\s,;|":-]*|```.*|"?(total|sum|average)"?[,;\t].*'
 QUOTED = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*"(?![^,;\t\n])')
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 NAME_BYTES = 80
+# Of a file that has no byte-order mark, in the order of their trial.
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
 def fold(letter: str) -> str:
@@ -67,13 +70,7 @@ def fold(letter: str) -> str:
 def decode(data: bytes) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ValueError("this is a workbook; save the sheet as CSV")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
     return unicodedata.normalize("NFC", "".join(map(fold, COLOUR.sub("", text))))
 
 

@@ -127,23 +127,24 @@ sme_compiler() {
 
 # find_python MODULE: sets $python to one that has it.
 find_python() {
-    for python in /usr/bin/python3 python3 "$cache"/{plots,wavelets}/bin/python; do
+    for python in /usr/bin/python3 python3 "$cache"/{plots,wavelets,shapes}/bin/python; do
         ! "$python" -c "import $1" 2>/dev/null || return 0
     done
     return 1
 }
 
-need_matplotlib() {
-    find_python matplotlib && return
-    if on_macos; then need :micromamba; else need python3-matplotlib; fi
-    find_python matplotlib || { conda_tools plots matplotlib-base && find_python matplotlib; }
+# need_modules MODULES NAME DEBIAN CONDA: sets $python to one that has them. The last two list their
+# packages, and those of conda-forge go to $cache/NAME.
+# shellcheck disable=SC2086
+need_modules() {
+    find_python "$1" && return
+    if on_macos; then need :micromamba; else need $3; fi
+    find_python "$1" || { conda_tools "$2" $4 && find_python "$1"; }
 }
 
-need_pywavelets() {
-    find_python pywt,PIL && return
-    if on_macos; then need :micromamba; else need python3-pywt python3-pil; fi
-    find_python pywt,PIL || conda_tools wavelets pywavelets pillow
-}
+need_matplotlib() { need_modules matplotlib,bs4 plots "python3-matplotlib python3-bs4" "matplotlib-base beautifulsoup4"; }
+need_shapes_python() { need_modules bs4 shapes python3-bs4 beautifulsoup4; }
+need_pywavelets() { need_modules pywt,PIL wavelets "python3-pywt python3-pil" "pywavelets pillow"; }
 
 # private_apt FOLDER ARCHITECTURE ARGUMENT...: apt-get with its own lists, leaving the system's alone.
 private_apt() {

@@ -248,6 +248,9 @@ class Shapes(Scratch):
             sheet.encode("utf-8-sig"),
             sheet.encode("cp1252"),
             sheet.replace(";", "\t").encode("utf-16"),
+            sheet.encode(),
+            ("\ufeff" + sheet).encode("utf-16-be"),
+            sheet.encode("cp1252").replace(b"layers", b"\x81"),
         ):
             self.assertEqual(self.read(data).stdout, "d:col:NT:1x2x3:b0@\u00e9 #1\n")
 
