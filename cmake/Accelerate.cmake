@@ -2,6 +2,15 @@
 # dgemm$NEWLAPACK, and add $ILP64 for 64-bit integers (vecLib's lapack_version.h). A library without
 # those names would leave such a program on Accelerate, so each entry point gets a jump under its own.
 
+set(MOPA_JUMP_MACRO [[
+#ifdef __x86_64__
+#define JUMP "jmp "
+#else
+#define JUMP "b "
+#endif
+#define ALSO(name, target) __asm__(".text\n.p2align 2\n.globl " #name "\n" #name ": " JUMP #target "\n");
+]])
+
 # mopa_accelerate_names(INTERFACE_OBJECTS): makes the object library INTERFACE_OBJECTS_accelerate.
 function(mopa_accelerate_names interface)
     set(source ${PROJECT_BINARY_DIR}/package/${interface}_accelerate$<CONFIG>.c)
@@ -24,14 +33,7 @@ execute_process(COMMAND ${NM} -g -U -j ${OBJECTS} OUTPUT_VARIABLE symbols COMMAN
 string(REGEX MATCHALL "[^\n]+" symbols "${symbols}")
 # Handlers are the program's to define, and the complex dots are in src/interface/accelerate.c.
 list(FILTER symbols EXCLUDE REGEX "xerbla|^_[cz]dot[cu]_")
-set(text [[
-#ifdef __x86_64__
-#define JUMP "jmp "
-#else
-#define JUMP "b "
-#endif
-#define ALSO(name, target) __asm__(".text\n.p2align 2\n.globl " #name "\n" #name ": " JUMP #target "\n");
-]])
+set(text "${MOPA_JUMP_MACRO}")
 foreach(symbol IN LISTS symbols)
     set(suffix "$NEWLAPACK")
     string(REGEX REPLACE "64_$" "" name "${symbol}")

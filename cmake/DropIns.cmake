@@ -1,5 +1,5 @@
-# The folder of libraries that programs built against the reference BLAS and LAPACK ask for. All of
-# them lead to the one libmopa, so that a process has one pool and one set of settings.
+# The libraries that stand in for the reference BLAS and LAPACK, and for Accelerate. All of them lead
+# to the one libmopa, so that a process has one pool and one set of settings.
 
 include(CheckCSourceCompiles)
 set(MOPA_DROP_INS ${PROJECT_BINARY_DIR}/blas)
@@ -10,16 +10,26 @@ add_library(mopa_blas INTERFACE ${CMAKE_CURRENT_LIST_FILE})
 target_link_libraries(mopa_blas INTERFACE mopa)
 add_dependencies(mopa_blas mopa)
 
+add_library(mopa_accelerate STATIC integrations/accelerate/f2c.c)
+add_library(Mopa::mopa_accelerate ALIAS mopa_accelerate)
+target_link_libraries(mopa_accelerate PUBLIC mopa)
+set_target_properties(mopa_accelerate PROPERTIES OUTPUT_NAME mopa-accelerate)
+
 # A loader takes a file once, by whatever names it is asked for.
 if(APPLE)
     set(MOPA_SONAME libmopa.${PROJECT_VERSION_MAJOR}.dylib)
-    set(links libblas.dylib libblas.3.dylib libcblas.dylib libcblas.3.dylib)
+    # APFS ignores case, so on DYLD_LIBRARY_PATH a libblas.dylib or liblapack.dylib would be loaded in
+    # place of Accelerate's own libBLAS.dylib or libLAPACK.dylib. find_library also looks for .so.
+    set(links libblas.so libblas.3.dylib libcblas.dylib libcblas.3.dylib)
 else()
     set(MOPA_SONAME libmopa.so.${PROJECT_VERSION_MAJOR})
     set(links libblas.so libblas.so.3 libcblas.so libcblas.so.3)
 endif()
 if(CMAKE_PLATFORM_NO_VERSIONED_SONAME)
     set(MOPA_SONAME libmopa.so)
+else()
+    # FindLAPACK moves the BLAS's own file behind liblapack, so mopa-lapack.pc names it by this link.
+    list(APPEND links libmopa${CMAKE_SHARED_LIBRARY_SUFFIX})
 endif()
 file(MAKE_DIRECTORY ${MOPA_DROP_INS})
 foreach(link IN LISTS links MOPA_SONAME)
@@ -29,7 +39,7 @@ endforeach()
 
 # liblapack.so.3 is the reference's archive, linked as an ELF filter on libmopa: it defines every name
 # for the linker, and the loader looks each one up in libmopa first, for the reference's own calls too.
-function(mopa_lapack_drop_in)
+function(mopa_lapack_over_reference)
     # musl and bionic ignore filters, and before 2.32 glibc's dlopen crashed on them (its bug 16272).
     check_c_source_compiles([[
         #include <features.h>
@@ -85,6 +95,49 @@ function(mopa_lapack_drop_in)
     endif()
 endfunction()
 
+# liblapack.3.dylib has a jump from each of LAPACK's names to its $NEWLAPACK one, which returns as
+# gfortran does. The linker finds that in libmopa if Mopa has the routine, and otherwise in Accelerate.
+function(mopa_lapack_over_accelerate)
+    find_library(MOPA_ACCELERATE Accelerate DOC "The SDK's Accelerate.framework; OFF for no LAPACK drop-in")
+    set(exports ${MOPA_ACCELERATE}/Versions/A/Frameworks/vecLib.framework/Versions/A/libLAPACK.tbd)
+    set(names "")
+    if(EXISTS ${exports})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${exports})
+        file(READ ${exports} symbols)
+        string(REGEX MATCHALL "'_[a-z0-9_]+\\$NEWLAPACK'" names "${symbols}")
+    endif()
+    if(NOT names)
+        message(STATUS "Mopa: building no liblapack.3.dylib, which takes the SDK of macOS 13.3 or later")
+        return()
+    endif()
+    list(TRANSFORM names REPLACE "'(.+)\\$NEWLAPACK'" "\\1")
+    list(REMOVE_DUPLICATES names)
+    # These are in lapack.c.
+    list(FILTER names EXCLUDE REGEX "^_(xerbla.*|lsame|[cz]ladiv|second|dsecnd)$")
+    # Weak, since the SDK may be newer than the system and have more routines.
+    list(TRANSFORM names REPLACE ".+" "ALSO(\\0_, \\0$NEWLAPACK) __asm__(\".weak_reference \\0$NEWLAPACK\")@end@")
+    list(JOIN names "\n" jumps)
+    set(source ${PROJECT_BINARY_DIR}/package/lapack.c)
+    set(end ";")
+    file(CONFIGURE OUTPUT ${source} CONTENT "${MOPA_JUMP_MACRO}${jumps}\n" @ONLY)
+
+    add_library(mopa_lapack SHARED ${source} integrations/accelerate/lapack.c)
+    target_compile_options(mopa_lapack PRIVATE -fno-lto)
+    target_compile_definitions(mopa_lapack PRIVATE _DARWIN_C_SOURCE)
+    target_link_libraries(mopa_lapack PRIVATE mopa ${MOPA_ACCELERATE})
+    set_target_properties(mopa_lapack PROPERTIES OUTPUT_NAME lapack.3
+        LIBRARY_OUTPUT_DIRECTORY ${MOPA_DROP_INS} BUILD_WITH_INSTALL_RPATH ON
+        INSTALL_NAME_DIR @rpath INSTALL_RPATH @loader_path)
+    add_dependencies(mopa_blas mopa_lapack)
+    install(TARGETS mopa_lapack LIBRARY DESTINATION ${MOPA_INSTALL_DROP_INS})
+    file(CREATE_LINK liblapack.3.dylib ${MOPA_DROP_INS}/liblapack.so SYMBOLIC)
+    install(FILES ${MOPA_DROP_INS}/liblapack.so DESTINATION ${MOPA_INSTALL_DROP_INS})
+endfunction()
+
 if(PROJECT_IS_TOP_LEVEL AND NOT MOPA_SANITIZE)
-    mopa_lapack_drop_in()
+    if(APPLE)
+        mopa_lapack_over_accelerate()
+    else()
+        mopa_lapack_over_reference()
+    endif()
 endif()

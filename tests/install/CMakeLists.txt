@@ -1,7 +1,7 @@
 # The way fetch_content builds the library again, so only .ci/run takes it.
 if(NOT CMAKE_CROSSCOMPILING AND NOT MOPA_TEST_EMULATED)
-    foreach(way pkg_config find_package find_blas numpy lapack without_lapack tarball deb)
-        if(way MATCHES "numpy|lapack|deb" AND NOT EXISTS /etc/debian_version)
+    foreach(way pkg_config find_package find_blas accelerate numpy lapack without_lapack tarball deb)
+        if(way MATCHES "numpy|lapack|deb" AND NOT EXISTS /etc/debian_version AND NOT (APPLE AND way STREQUAL "lapack"))
             continue()
         endif()
         set(options NO_SANITIZERS)

@@ -9,9 +9,16 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -R "$root/examples" "$root/tests/install/consumer" .
+cp "$root/tests/libraries/eigenvalues.c" consumer
 prefix=$work/prefix product="58 64 139 154"
 
 multiplies() { expect "$product" "mopa: sgemm m=2 n=2 k=3" -- "$@"; }
+
+# For tests/libraries/eigenvalues.c with SOLVE. Accelerate's own routines do not call Mopa's.
+solves_on_mopa() {
+    expect "largest 40, info 0" "solved 20, info 0" "mopa: dgesv " -- "$@"
+    on_macos || expect "mopa: dpotrf " -- "$@"
+}
 
 # Sets $lib to the folder under $prefix that has the libraries.
 locate() {
@@ -68,7 +75,26 @@ test_find_blas() {
     install_tree
     local options=(-DBY=FindBLAS -DHEADERS="$prefix/include")
     by_cmake "${options[@]}" -DBLA_VENDOR=Generic -DCMAKE_LIBRARY_PATH="$lib/mopa"
-    by_cmake "${options[@]}" -DBLA_PREFER_PKGCONFIG=ON -DBLA_PKGCONFIG_BLAS=mopa
+    solves_on_mopa out/solve
+    by_cmake "${options[@]}" -DBLA_PREFER_PKGCONFIG=ON -DBLA_PKGCONFIG_BLAS=mopa -DBLA_PKGCONFIG_LAPACK=mopa-lapack
+    solves_on_mopa out/solve
+    on_macos && return
+    # Installed, a program has no run path, and gets the system's liblapack.
+    cmake --install out --prefix installed
+    solves_on_mopa env LD_LIBRARY_PATH="$lib" installed/bin/solve
+}
+
+test_accelerate() {
+    install_tree
+    # shellcheck disable=SC2046
+    cc "$root/tests/libraries/f2c.c" $(pkg-config --cflags --libs mopa-accelerate) -o f2c
+    local results="32 32.5 7 7 7 5 5 -5+10i 11-2i -5+10i 11-2i"
+    expect "$results" -- env LD_LIBRARY_PATH="$lib" ./f2c
+    cmake -S consumer -B out -G Ninja -DBY=accelerate -DPROGRAM="$root/tests/libraries/f2c.c" -DCMAKE_PREFIX_PATH="$prefix"
+    cmake --build out
+    expect "$results" -- out/multiply
+    on_macos && return
+    ! nm -D f2c | grep -w sdot_ || die "other libraries would be bound to f2c's sdot_"
 }
 
 test_numpy() {
@@ -117,7 +143,11 @@ test_deb() {
 test_lapack() {
     install_tree
     # shellcheck disable=SC2046
-    cc "$root/tests/libraries/eigenvalues.c" $(pkg-config --cflags --libs mopa-lapack) -o eigenvalues
+    cc consumer/eigenvalues.c -DSOLVE $(pkg-config --cflags --libs mopa-lapack) -o solve
+    solves_on_mopa ./solve
+    on_macos && return
+    # shellcheck disable=SC2046
+    cc consumer/eigenvalues.c $(pkg-config --cflags --libs mopa-lapack) -o eigenvalues
     expect "largest 40, info 0" "mopa: dpotrf " -- ./eigenvalues
 }
 
@@ -130,7 +160,7 @@ test_without_lapack() {
 # itself calls add_subdirectory.
 test_fetch_content() {
     mkdir repository
-    cp -R "$root"/{CMakeLists.txt,cmake,include,src} repository
+    cp -R "$root"/{CMakeLists.txt,cmake,include,integrations,src} repository
     git -C repository init -q -b main
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@invalid -c commit.gpgsign=false commit -qm Mopa

@@ -115,11 +115,11 @@ test_conda_unreached() {
 
     package lib-torch "libblas[build=*mkl]" "mkl >=2025,<2026"
     package suitesparse libopenblas
-    local wheels=$environment/lib/python3.13/site-packages command
-    mkdir -p "$wheels"/{scipy.libs,scipy-1.dist-info,torch-2.dist-info,numpy-2.dist-info}
-    touch "$wheels/scipy.libs/libscipy_openblas-1.so"
-    echo pip | tee "$wheels"/{scipy-1,torch-2}.dist-info/INSTALLER >/dev/null
-    echo conda >"$wheels/numpy-2.dist-info/INSTALLER"
+    local site=$environment/lib/python3.13/site-packages command
+    mkdir -p "$site"/{scipy.libs,scipy-1.dist-info,torch-2.dist-info,numpy-2.dist-info}
+    touch "$site/scipy.libs/libscipy_openblas-1.so"
+    echo pip | tee "$site"/{scipy-1,torch-2}.dist-info/INSTALLER >/dev/null
+    echo conda >"$site/numpy-2.dist-info/INSTALLER"
     for command in on status; do
         mopa-conda $command "$environment" >said
         ! grep "runs on Mopa" said || die "not all of it does"
