@@ -1,7 +1,12 @@
-# The libraries that users link. Each is mopa_core under one build of the entry points.
+# The libraries that users link. libmopa is mopa_core under the entry points of both integer widths.
 
 include(GNUInstallDirs)
 include(${CMAKE_CURRENT_LIST_DIR}/Accelerate.cmake)
+
+# The switch has a few lines of assembly for each processor.
+if("sse2" IN_LIST MOPA_EVERY_ISA OR "neon" IN_LIST MOPA_EVERY_ISA)
+    set(MOPA_CAN_SWITCH ON)
+endif()
 
 # An archive shows the linker its members' hidden symbols too. Where the tools can, this joins the
 # objects into one and makes those local. The Fortran names turn weak, since that one object also
@@ -19,19 +24,10 @@ function(mopa_seal target objects)
     target_sources(${target} PRIVATE ${sealed})
 endfunction()
 
-# mopa_library(TARGET SHARED|STATIC FILE_NAME)
+# mopa_library(TARGET SHARED|STATIC FILE_NAME): a library, as yet without code.
 function(mopa_library target kind name)
-    set(interface ${name}_interface)
-    set(objects $<TARGET_OBJECTS:mopa_core> $<TARGET_OBJECTS:${interface}>)
-    if(APPLE)
-        list(APPEND objects $<TARGET_OBJECTS:${interface}_accelerate>)
-    endif()
     add_library(${target} ${kind})
-    if(kind STREQUAL "STATIC")
-        mopa_seal(${target} "${objects}" mopa_core ${interface})
-    else()
-        target_sources(${target} PRIVATE ${objects})
-    endif()
+    add_library(Mopa::${target} ALIAS ${target})
     foreach(folder "" /mopa) # the second is for programs that include <cblas.h>
         target_include_directories(${target} INTERFACE
             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include${folder}>
@@ -44,20 +40,30 @@ function(mopa_library target kind name)
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
+set(objects $<TARGET_OBJECTS:mopa_core>)
+foreach(interface mopa_interface mopa64_interface)
+    list(APPEND objects $<TARGET_OBJECTS:${interface}>)
+    if(APPLE)
+        mopa_accelerate_names(${interface})
+        list(APPEND objects $<TARGET_OBJECTS:${interface}_accelerate>)
+    endif()
+endforeach()
+
 set(MOPA_LIBRARIES mopa)
 if(MOPA_BUILD_ILP64)
     list(APPEND MOPA_LIBRARIES mopa64)
 endif()
 foreach(name IN LISTS MOPA_LIBRARIES)
-    if(APPLE)
-        mopa_accelerate_names(${name}_interface)
-    endif()
     mopa_library(${name} SHARED ${name})
     mopa_library(${name}_static STATIC ${name})
-    foreach(target ${name} ${name}_static)
-        add_library(Mopa::${target} ALIAS ${target})
-        if(name STREQUAL "mopa64")
-            target_compile_definitions(${target} INTERFACE MOPA_ILP64)
-        endif()
-    endforeach()
+    # The archives are alike, so a program that links both takes one.
+    mopa_seal(${name}_static "${objects}" mopa_core mopa_interface mopa64_interface)
+    # Where the switch is built, the shared libmopa64 is a set of its jumps into libmopa.
+    if(name STREQUAL "mopa" OR NOT MOPA_CAN_SWITCH)
+        target_sources(${name} PRIVATE ${objects})
+    endif()
 endforeach()
+if(MOPA_BUILD_ILP64)
+    target_compile_definitions(mopa64 INTERFACE MOPA_ILP64)
+    target_compile_definitions(mopa64_static INTERFACE MOPA_ILP64)
+endif()

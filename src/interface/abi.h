@@ -18,8 +18,16 @@
 MOPA_API void FORTRAN_NAME(xerbla)(const char *routine, const CBLAS_INT *position, size_t length);
 
 /* Call xerbla_ or cblas_xerbla. `position` counts from 1 in the list that the caller wrote. */
-__attribute__((cold)) void mopa_fortran_error(const char *routine, int position);
-__attribute__((cold)) void mopa_cblas_error(const char *routine, int position);
+__attribute__((cold)) void MOPA_SYMBOL(mopa_report_argument)(const char *routine, bool fortran,
+                                                             CBLAS_INT position);
+INLINE void mopa_fortran_error(const char *r, int p)
+{
+    MOPA_SYMBOL(mopa_report_argument)(r, true, p);
+}
+INLINE void mopa_cblas_error(const char *r, int p)
+{
+    MOPA_SYMBOL(mopa_report_argument)(r, false, p);
+}
 
 /* Option letters as CBLAS values, in either case; 0, which is no such value, for any other. */
 INLINE CBLAS_TRANSPOSE transpose_from(const char *letter)

@@ -106,27 +106,3 @@ MOPA_API void FORTRAN(geadd)(integer m, integer n, const scalar *alpha, const sc
     const int bad = geadd(CblasColMajor, *m, *n, *alpha, a, *lda, *beta, c, *ldc);
     if (bad) mopa_fortran_error(ROUTINE(geadd), bad);
 }
-
-#if IS_COMPLEX
-
-/* The 3m method would give up the error bounds, so these are plain GEMM. */
-
-void CBLAS(gemm3m)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, CBLAS_INT m,
-                   CBLAS_INT n, CBLAS_INT k, const void *alpha, const void *a, CBLAS_INT lda,
-                   const void *b, CBLAS_INT ldb, const void *beta, void *c, CBLAS_INT ldc)
-{
-    CBLAS(gemm)(layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
-
-MOPA_API void FORTRAN(gemm)(letter transa, letter transb, integer m, integer n, integer k,
-                            const scalar *alpha, const scalar *a, integer lda, const scalar *b,
-                            integer ldb, const scalar *beta, scalar *c, integer ldc);
-
-MOPA_API void FORTRAN(gemm3m)(letter transa, letter transb, integer m, integer n, integer k,
-                              const scalar *alpha, const scalar *a, integer lda, const scalar *b,
-                              integer ldb, const scalar *beta, scalar *c, integer ldc)
-{
-    FORTRAN(gemm)(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-}
-
-#endif

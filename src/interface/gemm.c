@@ -89,3 +89,33 @@ void FORTRAN(gemm)(const char *transa, const char *transb, const CBLAS_INT *m, c
     const int bad = gemm(&x, *alpha, a, b, *beta, c);
     if (bad) mopa_fortran_error(ROUTINE(gemm), bad);
 }
+
+#if IS_COMPLEX
+
+/* The 3m method would give up the error bounds, so these are plain GEMM. */
+
+void CBLAS(gemm3m)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, CBLAS_INT m,
+                   CBLAS_INT n, CBLAS_INT k, const void *alpha, const void *a, CBLAS_INT lda,
+                   const void *b, CBLAS_INT ldb, const void *beta, void *c, CBLAS_INT ldc)
+{
+    const struct gemm_arguments x = {
+        layout == CblasRowMajor, transa, transb, m, n, k, lda, ldb, ldc};
+    const int bad =
+        is_layout(layout) ? gemm(&x, scalar_from(alpha), a, b, scalar_from(beta), c) : -1;
+    if (bad) mopa_cblas_error(ROUTINE(gemm3m), bad < 0 ? 1 : bad + 1);
+}
+
+MOPA_API fortran_gemm FORTRAN(gemm3m);
+
+void FORTRAN(gemm3m)(const char *transa, const char *transb, const CBLAS_INT *m, const CBLAS_INT *n,
+                     const CBLAS_INT *k, const scalar *alpha, const scalar *a, const CBLAS_INT *lda,
+                     const scalar *b, const CBLAS_INT *ldb, const scalar *beta, scalar *c,
+                     const CBLAS_INT *ldc)
+{
+    const struct gemm_arguments x = {
+        false, transpose_from(transa), transpose_from(transb), *m, *n, *k, *lda, *ldb, *ldc};
+    const int bad = gemm(&x, *alpha, a, b, *beta, c);
+    if (bad) mopa_fortran_error(ROUTINE(gemm3m), bad);
+}
+
+#endif

@@ -98,7 +98,7 @@ MOPA_API real FORTRAN_NAME(REAL_RESULT(asum))(integer n, const scalar *x, intege
 MOPA_API void FORTRAN_NAME(REAL_RESULT(asumsub))(integer n, const scalar *x, integer incx,
                                                  real *result)
 {
-    *result = FORTRAN_NAME(REAL_RESULT(asum))(n, x, incx);
+    *result = *incx > 0 ? TYPED(mopa_asum)(*n, x, *incx) : 0;
 }
 
 CBLAS_INDEX CBLAS_NAME(INDEX_RESULT(amax))(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx)
@@ -114,7 +114,7 @@ MOPA_API CBLAS_INT FORTRAN_NAME(INDEX_RESULT(amax))(integer n, const scalar *x, 
 MOPA_API void FORTRAN_NAME(INDEX_RESULT(amaxsub))(integer n, const scalar *x, integer incx,
                                                   CBLAS_INT *result)
 {
-    *result = FORTRAN_NAME(INDEX_RESULT(amax))(n, x, incx);
+    *result = *n > 0 && *incx > 0 ? (CBLAS_INT)TYPED(mopa_iamax)(*n, x, *incx) + 1 : 0;
 }
 
 CBLAS_INDEX CBLAS_NAME(INDEX_RESULT(amin))(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx)

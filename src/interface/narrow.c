@@ -57,8 +57,8 @@ FORTRAN_GEMM(shgemm, TYPE_F16)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define CONVERSION(name, source, target, convert)                                                  \
-    void CBLAS_NAME(name)(CBLAS_INT n, const source in[], CBLAS_INT incin, target out[],           \
-                          CBLAS_INT incout)                                                        \
+    static void name(ptrdiff_t n, const source in[], ptrdiff_t incin, target out[],                \
+                     ptrdiff_t incout)                                                             \
     {                                                                                              \
         const ptrdiff_t from = origin(n, incin), to = origin(n, incout);                           \
         if (incin == 1 && incout == 1)                                                             \
@@ -67,12 +67,17 @@ FORTRAN_GEMM(shgemm, TYPE_F16)
             for (ptrdiff_t i = 0; i < n; i++)                                                      \
                 out[to + i * incout] = convert(in[from + i * incin]);                              \
     }                                                                                              \
+    void CBLAS_NAME(name)(CBLAS_INT n, const source in[], CBLAS_INT incin, target out[],           \
+                          CBLAS_INT incout)                                                        \
+    {                                                                                              \
+        name(n, in, incin, out, incout);                                                           \
+    }                                                                                              \
     MOPA_API void FORTRAN_NAME(name)(const CBLAS_INT *, const source[], const CBLAS_INT *,         \
                                      target[], const CBLAS_INT *);                                 \
     void FORTRAN_NAME(name)(const CBLAS_INT *n, const source in[], const CBLAS_INT *incin,         \
                             target out[], const CBLAS_INT *incout)                                 \
     {                                                                                              \
-        CBLAS_NAME(name)(*n, in, *incin, out, *incout);                                            \
+        name(*n, in, *incin, out, *incout);                                                        \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -1,5 +1,6 @@
 #include "threading/limits.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -17,6 +18,12 @@ static struct choice defaults[LIMITS], system_threads;
 static atomic_int overrides[LIMITS];
 static int allowed_cpus;
 static bool own_variable; /* MOPA_NUM_THREADS gave the default */
+
+/* What the library that Mopa stands in for would do. */
+static _Atomic(int (*)(void)) displaced_count;
+static struct choice displaced_variable;
+static struct once displaced_read;
+static atomic_bool is_drop_in;
 
 /* A thread's own count, plus IN_TASK. A key, because a loaded library's _Thread_local is allocated
  * on first use and aborts the program if that fails. Without the mark, nested calls use more
@@ -48,6 +55,25 @@ static struct choice from_system(void)
     return (struct choice){cpus, "the CPUs that this process may use"};
 }
 
+static void read_displaced_variable(void)
+{
+    (void)(from_variable("OPENBLAS_NUM_THREADS", false, &displaced_variable) ||
+           from_variable("VECLIB_MAXIMUM_THREADS", false, &displaced_variable) ||
+           from_variable("MKL_NUM_THREADS", true, &displaced_variable));
+}
+
+/* Bionic, and glibc before 2.34, have it in libdl. */
+#pragma weak dladdr
+
+/* A loader knows a library by the name that it was first asked for. */
+static bool loaded_as_another_blas(void)
+{
+    Dl_info own;
+    if (!dladdr || !dladdr("", &own) || !own.dli_fname) return false;
+    return strstr(own.dli_fname, "/libblas.") || strstr(own.dli_fname, "/libcblas.") ||
+           strstr(own.dli_fname, "/mopa/libmopa.");
+}
+
 static void choose_defaults(void)
 {
     struct choice *threads = &defaults[LIMIT_THREADS], *units = &defaults[LIMIT_SME_UNITS];
@@ -69,6 +95,7 @@ INLINE void prepare(void)
 {
     if (UNLIKELY(!is_done(&chosen))) {
         mopa_find_openmp(true);
+        is_drop_in = loaded_as_another_blas(); /* not under `chosen`, since the loader has a lock */
         mopa_once(&chosen, choose_defaults);
     }
 }
@@ -96,17 +123,38 @@ INLINE struct choice for_process(enum limit which)
     return value ? (struct choice){value, "set by the program"} : defaults[which];
 }
 
-/* Left to itself OpenMP counts the CPUs, and knows nothing of a quota. */
+/* Left to itself another library counts the CPUs, and knows nothing of a quota. */
+INLINE struct choice as_told(int threads, const char *reason)
+{
+    return threads == allowed_cpus ? system_threads
+                                   : (struct choice){(int)min(threads, MOST_THREADS), reason};
+}
+
+INLINE struct choice default_threads(void)
+{
+    int (*const ask)(void) = displaced_count;
+    const int count = ask ? ask() : -1;
+    if (count > 0) return as_told(count, "the library that Mopa stands in for");
+    if (count < 0 && !is_drop_in) return defaults[LIMIT_THREADS];
+    mopa_once(&displaced_read, read_displaced_variable);
+    return displaced_variable.value ? displaced_variable : defaults[LIMIT_THREADS];
+}
+
 INLINE struct choice threads_for(int local, bool look_at_once)
 {
     if (local) return (struct choice){local, "set by the program for this thread"};
     if (own_variable || overrides[LIMIT_THREADS]) return for_process(LIMIT_THREADS);
     mopa_find_openmp(look_at_once);
+    const struct choice standard = default_threads();
     const int threads = mopa_openmp_threads();
-    if (!threads || threads == defaults[LIMIT_THREADS].value) return defaults[LIMIT_THREADS];
-    if (threads == allowed_cpus) return system_threads;
-    return (struct choice){(int)min(threads, MOST_THREADS), "the program's OpenMP run time"};
+    if (!threads || threads == defaults[LIMIT_THREADS].value) return standard;
+    /* The program has changed OpenMP's count. A displaced library's stays a limit. */
+    const struct choice openmp = as_told(threads, "the program's OpenMP run time");
+    const bool displaced = standard.reason != defaults[LIMIT_THREADS].reason;
+    return displaced && standard.value < openmp.value ? standard : openmp;
 }
+
+void mopa_follow_thread_count(int (*count)(void)) { displaced_count = count; }
 
 struct choice mopa_limit(enum limit which)
 {

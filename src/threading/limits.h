@@ -30,5 +30,9 @@ void mopa_set_limit(enum limit which, int value);
 bool mopa_set_local_threads(int threads);
 int mopa_local_threads(void);
 
+/* Names a function that gives the thread count of a library that Mopa stands in for: 0 if that has
+ * only variables, and -1 while Mopa stands in for none. */
+void mopa_follow_thread_count(int (*count)(void));
+
 /* The CPUs that the process may use, or its quota if that is less. */
 int mopa_usable_cpus(void);
