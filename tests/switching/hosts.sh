@@ -16,6 +16,51 @@ test_r() {
         a <- diag(60) + 1
         stopifnot((a %*% (a + 1))[1, 1] == 124, all.equal(crossprod(chol(a)), a))
         cat("solved", 1 / solve(a, rep(1, 60))[1], "\n")'
+    # R's own handler makes an R error of a bad argument.
+    cat >bad.c <<'END'
+void dgemm_();
+void bad(double *x)
+{
+    const int two = 2, one = 1;
+    dgemm_("N", "N", &two, &two, &two, x, x, &one, x, &two, x, x, &two);
+}
+END
+    cc -shared -fPIC bad.c -lblas -o bad.so
+    expect "caught BLAS/LAPACK routine 'DGEMM ' gave error code -8" -- mopa-run Rscript -e '
+        dyn.load("bad.so")
+        tryCatch(.C("bad", rep(1, 4)), error = function(e) cat("caught", conditionMessage(e)))'
+    [[ $(mopa-run Rscript -e 'dyn.load("bad.so"); try(.C("bad", rep(1, 4)))' 2>&1) != *"no call reached"* ]]
+}
+
+test_octave() {
+    have octave-cli || skip octave
+    local job='try, expm([1 NaN; 3 4]); catch e, disp(["caught ", e.message]); end
+        disp(sum(sum((eye(60) + 1) * ones(60))))'
+    expect "$(octave-cli --norc --eval "$job" 2>/dev/null | grep caught)" 219600 "mopa: dgemm " -- \
+        mopa-run octave-cli --norc --eval "$job"
+}
+
+# Its library for 64-bit integers has the plain names, and Intel's way with complex results.
+test_mkl() {
+    [[ -e $cache/mkl/lib/libmkl_rt.so ]] || skip "conda-forge's MKL"
+    cat >wide.c <<'END'
+#include <stdio.h>
+void dgetrf_(), zdotc_();
+int main(void)
+{
+    const long two = 2, one = 1;
+    long pivots[2], info;
+    double a[] = {1, 2, 3, 4}, dot[2];
+    zdotc_(dot, &two, a, &one, a, &one);
+    dgetrf_(&two, &two, a, &two, pivots, &info);
+    printf("pivots %ld, %ld; dot %g\n", pivots[0], pivots[1], dot[0]);
+}
+END
+    local link=(cc wide.c "-L$cache/mkl/lib" "-Wl,-rpath,$cache/mkl/lib,--no-as-needed")
+    "${link[@]}" -lmkl_{intel_ilp64,sequential,core} -lm -o layers
+    "${link[@]}" -lmkl_rt -o single
+    expect "pivots 2, 2; dot 30" "mopa: dgetrf " -- mopa-run ./layers
+    expect "pivots 2, 2; dot 30" "mopa: dgetrf " -- env MKL_INTERFACE_LAYER=ILP64 mopa-run ./single
 }
 
 test_rust() {
