@@ -33,6 +33,7 @@ set(MOPA_EVERY_ISA ${isas})
 list(REMOVE_ITEM isas "" ${MOPA_OMIT_BACKENDS})
 
 set(MOPA_ISAS ${isas})
+set(MOPA_NARROW_FORMATS bf16 f16 i8) # that kernels/narrow/simd.c is compiled for
 set(MOPA_SME_ISAS ${sme_isas})
 # Aligned depth loops gain 1%, and the vectoriser would turn their broadcasting loads into shuffles.
 set(MOPA_FLAGS_avx2 -mavx2 -mfma -falign-loops=64 -fno-tree-slp-vectorize)

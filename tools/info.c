@@ -46,12 +46,11 @@ static void print_backend(const struct cpu *cpu, const struct runtime *runtime)
     if (!MOPA_HAVE_SME && cpu->features & FEATURE_SME)
         reason = "this CPU has SME, but the compiler that built Mopa had not";
     printf("backend:       %s (%s)\n", mopa_backend(), runtime->forced ? "MOPA_BACKEND" : reason);
-    const char *for_double = runtime->backends[TYPE_D].name;
+    const char *for_double = runtime->best[TYPE_D].name;
     if (strcmp(for_double, runtime->name) != 0)
         printf("double:        %s (this CPU's SME lacks F64F64)\n", for_double);
     printf("can run:      ");
-    for (int row = 0; mopa_backends[row][TYPE_S]; row++)
-        if (can_run(mopa_backends[row][TYPE_S])) printf(" %s", mopa_backends[row][TYPE_S]->name);
+    for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));) printf(" %s", k->backend);
     printf("\n");
 }
 

@@ -47,8 +47,8 @@ static const char SME_PATHS[] = "streaming grid-square grid-tall grid-wide depth
 static bool run_variant(const struct check *check, int variant)
 {
     const bool is_double = variant & 1;
-    const ptrdiff_t bytes =
-        mopa_backend_for(is_double ? TYPE_D : TYPE_S)->next ? mopa_streaming_bytes() : 64;
+    const enum type type = is_double ? TYPE_D : TYPE_S;
+    const ptrdiff_t bytes = mopa_kernels(type)->gemm != mopa_simd_kernels(type)->gemm ? mopa_streaming_bytes() : 64;
     const int lanes = (int)bytes / (is_double ? 8 : 4);
     const struct trial trial = {.routine = check->routine,
                                 .is_double = is_double,
@@ -71,11 +71,11 @@ static bool run_variant(const struct check *check, int variant)
     return !problem;
 }
 
-static bool run_check(const struct backend *backend, const struct check *check)
+static bool run_check(const struct listed_kernel *first, const struct check *check)
 {
     char tuning[200];
     (void)snprintf(tuning, sizeof tuning, "sme_least_work=0,%s", check->tuning);
-    setenv("MOPA_BACKEND", backend->name, 1);
+    setenv("MOPA_BACKEND", first->backend, 1);
     setenv("MOPA_TUNE", tuning, 1);
     setenv("MOPA_VERBOSE", check == &SIGNALS ? "0" : "1", 1);
     mopa_set_num_threads(check->threads);
@@ -104,12 +104,12 @@ static void read_log(FILE *log, char *missing)
     }
 }
 
-static bool run_apart(const struct backend *backend, const struct check *check, char *missing)
+static bool run_apart(const struct listed_kernel *first, const struct check *check, char *missing)
 {
     int ends[2], status = 0;
     (void)fflush(stdout);
     const pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child == 0) exit(dup2(ends[1], STDERR_FILENO) < 0 || !run_check(backend, check));
+    if (child == 0) exit(dup2(ends[1], STDERR_FILENO) < 0 || !run_check(first, check));
     FILE *log = child > 0 && close(ends[1]) == 0 ? fdopen(ends[0], "r") : NULL;
     if (!log) {
         perror("mopa-info: cannot start a check");
@@ -119,20 +119,20 @@ static bool run_apart(const struct backend *backend, const struct check *check, 
     (void)fclose(log);
     if (waitpid(child, &status, 0) != child) return false;
     if (WIFSIGNALED(status))
-        printf("%s: check %dx%dx%d crashed: %s\n", backend->name, check->m, check->n, check->k,
+        printf("%s: check %dx%dx%d crashed: %s\n", first->backend, check->m, check->n, check->k,
                strsignal(WTERMSIG(status)));
     return status == 0;
 }
 
-static bool test_backend(const struct backend *backend)
+static bool test_backend(const struct listed_kernel *first)
 {
-    const char *own_paths = backend->next ? SME_PATHS : SIMD_PATHS;
+    const char *own_paths = first->is_unit ? SME_PATHS : SIMD_PATHS;
     char missing[256];
     (void)snprintf(missing, sizeof missing, " %s %s ", COMMON_PATHS, own_paths);
     bool exact = true;
-    for (size_t i = 0; i < COUNT_OF(CHECKS); i++) exact &= run_apart(backend, &CHECKS[i], missing);
-    const bool signals = run_apart(backend, &SIGNALS, missing), reached = strlen(missing) == 1;
-    printf("%-8s results and flags: %s; signals: %s; %s%s\n", backend->name,
+    for (size_t i = 0; i < COUNT_OF(CHECKS); i++) exact &= run_apart(first, &CHECKS[i], missing);
+    const bool signals = run_apart(first, &SIGNALS, missing), reached = strlen(missing) == 1;
+    printf("%-8s results and flags: %s; signals: %s; %s%s\n", first->backend,
            exact ? "ok" : "FAILED", signals ? "ok" : "FAILED",
            reached ? "every path ran" : "FAILED to reach", reached ? "" : missing);
     return exact && signals && reached;
@@ -141,8 +141,7 @@ static bool test_backend(const struct backend *backend)
 bool self_test(void)
 {
     bool passed = true;
-    for (int row = 0; mopa_backends[row][TYPE_S]; row++)
-        if (can_run(mopa_backends[row][TYPE_S])) passed &= test_backend(mopa_backends[row][TYPE_S]);
+    for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));) passed &= test_backend(k);
     printf("self-test %s\n", passed ? "passed" : "FAILED");
     return passed;
 }

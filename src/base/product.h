@@ -24,8 +24,6 @@ struct gemm {
     double alpha, beta;
 };
 
-enum side { SIDE_A, SIDE_B };
-
 /* How an operand's values follow from what is stored. Outside the stored triangle, (i, l) mirrors
  * (l - diagonal, i + diagonal). A Hermitian diagonal is taken as real. Conjugation comes last. */
 struct form {
@@ -50,14 +48,15 @@ struct panels {
     void *data;
     ptrdiff_t width, stride;
     bool interleaved;
-    bool widened; /* a narrow format's values are held at twice their size */
+    short extra_bytes; /* that the kernel adds to each of the format's blocks, as when it widens */
 };
 
 /* Where a panel's values start at depth `l`. */
-INLINE void *panel_start(const struct panels *panels, enum type type, ptrdiff_t panel, ptrdiff_t l)
+INLINE void *panel_start(const struct panels *panels, enum type type, enum side side,
+                         ptrdiff_t panel, ptrdiff_t l)
 {
-    const ptrdiff_t reals = packed_lines(type, l) * panels->width << panels->widened;
-    return (char *)panels->data + (panel * panels->stride + reals) * real_size(type);
+    return (char *)panels->data + panel * panels->stride * real_size(type) +
+           panels->width * packed_bytes(operand_type(type, side), l, panels->extra_bytes);
 }
 
 /* What level 3 adds to a GEMM. All zeros add nothing. */

@@ -7,34 +7,55 @@
 #include "base/index.h"
 
 /* Names a row of FORMATS. The first two are the precisions, the first four the BLAS's types, and
- * the rest narrow formats, whose C is float. */
+ * the rest narrow formats. A product has the type of its A. */
 enum type { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_BF16, TYPE_F16, TYPE_I8 };
-enum { PRECISIONS = 2, TYPES = 4, FORMAT_COUNT = 7 };
+enum { PRECISIONS = 2, TYPES = 4 };
 
 struct format {
-    char letter;                       /* in a routine's name */
-    uint8_t a_bytes, b_bytes, c_bytes; /* of an element */
-    uint8_t sum_bytes;                 /* of a lane, in the sums and in a packed panel */
-    uint8_t reals;                     /* lanes that an element of C takes */
-    uint8_t interleave;                /* depth steps that share a lane of a packed panel */
+    char prefix[8];        /* of a routine's name */
+    short block, bytes;    /* so many elements along the depth, a power of two, take so many bytes */
+    short step;            /* a packed panel's depth is padded to this greater power of two */
+    enum type activations; /* the format of B */
+    short reals, real_bytes; /* an element of C has so many reals of this size */
+    bool row_scales;         /* each row has a float factor, which is kept outside the panels */
+    int integer_depth;       /* if not 0, the sums are int32, and cannot overflow up to this depth */
 };
 
-static const struct format FORMATS[FORMAT_COUNT] = {
-    [TYPE_S] = {'s', 4, 4, 4, 4, 1, 1},    [TYPE_D] = {'d', 8, 8, 8, 8, 1, 1},
-    [TYPE_C] = {'c', 8, 8, 8, 4, 2, 1},    [TYPE_Z] = {'z', 16, 16, 16, 8, 2, 1},
-    [TYPE_BF16] = {'b', 2, 2, 4, 4, 1, 2}, [TYPE_F16] = {'h', 2, 2, 4, 4, 1, 2},
-    [TYPE_I8] = {'i', 1, 1, 4, 4, 1, 4},
+static const struct format FORMATS[] = {
+    [TYPE_S] = {"s", 1, 4, 1, TYPE_S, 1, 4, false, 0},
+    [TYPE_D] = {"d", 1, 8, 1, TYPE_D, 1, 8, false, 0},
+    [TYPE_C] = {"c", 1, 8, 1, TYPE_C, 2, 4, false, 0},
+    [TYPE_Z] = {"z", 1, 16, 1, TYPE_Z, 2, 8, false, 0},
+    [TYPE_BF16] = {"b", 1, 2, 8, TYPE_BF16, 1, 4, false, 0},
+    [TYPE_F16] = {"h", 1, 2, 8, TYPE_F16, 1, 4, false, 0},
+    [TYPE_I8] = {"i", 1, 1, 16, TYPE_I8, 1, 4, true, 1 << 17},
 };
+enum { FORMAT_COUNT = COUNT_OF(FORMATS) };
 
-INLINE ptrdiff_t real_size(enum type type) { return FORMATS[type].sum_bytes; }
-INLINE ptrdiff_t element_size(enum type type) { return FORMATS[type].c_bytes; }
+/* These describe C. */
+INLINE ptrdiff_t real_size(enum type type) { return FORMATS[type].real_bytes; }
 INLINE ptrdiff_t reals_per_element(enum type type) { return FORMATS[type].reals; }
+INLINE ptrdiff_t element_size(enum type type) { return real_size(type) * reals_per_element(type); }
 INLINE bool is_complex(enum type type) { return FORMATS[type].reals == 2; }
 INLINE enum type real_type(enum type type) { return real_size(type) == 8 ? TYPE_D : TYPE_S; }
 
-/* The lines of a packed panel that hold `depth` steps. A narrow format's come in fours. */
-INLINE ptrdiff_t packed_lines(enum type type, ptrdiff_t depth)
+enum side { SIDE_A, SIDE_B };
+
+INLINE enum type operand_type(enum type type, enum side side)
 {
-    const ptrdiff_t steps = depth * FORMATS[type].reals, interleave = FORMATS[type].interleave;
-    return interleave == 1 ? steps : 4 * ceil_div(steps, 4 * interleave);
+    return side == SIDE_A ? type : FORMATS[type].activations;
+}
+
+/* The bytes of `elements`, which are whole blocks. */
+INLINE ptrdiff_t bytes_in(enum type type, ptrdiff_t elements)
+{
+    return (elements >> __builtin_ctz((unsigned)FORMATS[type].block)) * FORMATS[type].bytes;
+}
+
+/* The bytes of one row of a packed panel, where the kernel adds `extra` to each block. */
+INLINE ptrdiff_t packed_bytes(enum type type, ptrdiff_t depth, ptrdiff_t extra)
+{
+    const struct format *f = &FORMATS[type];
+    const ptrdiff_t padded = (depth + f->step - 1) & -(ptrdiff_t)f->step;
+    return (padded >> __builtin_ctz((unsigned)f->block)) * (f->bytes + extra);
 }

@@ -12,7 +12,7 @@
 #include "kernels/vector/vector.h"
 #include "runtime/runtime.h"
 
-INLINE const struct vector_kernels *vector_kernels(void) { return mopa_backend_for(TYPE)->vectors; }
+INLINE const struct vector_kernels *vector_kernels(void) { return mopa_kernels(TYPE)->vector; }
 
 enum { CHUNK = 4096 / sizeof(scalar) }; /* elements in a buffer on the stack */
 

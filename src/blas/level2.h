@@ -8,10 +8,10 @@ INLINE ptrdiff_t bytes_of(const struct matrix *shape)
     return shape->m * shape->n * (ptrdiff_t)sizeof(scalar);
 }
 
-/* Whether the backend has a matrix unit that wants an m x n gemv. */
-INLINE bool suits_unit(const struct backend *backend, ptrdiff_t m, ptrdiff_t n)
+/* Whether there is a matrix unit that wants an m x n gemv. */
+INLINE bool suits_unit(const struct gemv_kernel *unit, ptrdiff_t m, ptrdiff_t n)
 {
-    return !IS_COMPLEX && backend->wants_gemv && backend->wants_gemv(m, n);
+    return !IS_COMPLEX && unit && unit->accepts(m, n);
 }
 
 /* Elements of x that stay in L2 while the columns pass. */

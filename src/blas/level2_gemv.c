@@ -81,7 +81,7 @@ static void gemv_columns(void *context, ptrdiff_t first, ptrdiff_t count)
     }
 }
 
-/* Either of the above on the backend's matrix unit. What that refuses takes the vector kernels. */
+/* Either of the above on a matrix unit. What that refuses takes the vector kernels. */
 static void gemv_on_unit(void *context, ptrdiff_t first, ptrdiff_t count)
 {
     struct gemv_call *call = context;
@@ -100,7 +100,7 @@ static void gemv_on_unit(void *context, ptrdiff_t first, ptrdiff_t count)
                                                 : (struct view){p->a + i, 1, lda};
             const struct gemm block = {n,    1, k, a, {x, 1, p->transposed ? 1 : p->incx},
                                        sums, n, 1, 0};
-            const unsigned path = mopa_backend_for(TYPE)->gemv(&block);
+            const unsigned path = mopa_kernels(TYPE)->gemv->run(&block);
             if (path)
                 call->path |= path;
             else if (p->transposed)
@@ -173,10 +173,10 @@ static NOINLINE void large_gemv(const struct matrix *shape, const struct matvec 
     struct share share =
         transposed ? (struct share){shape->n, COLUMN_GRAIN, bytes_of(shape), gemv_columns, &call}
                    : (struct share){shape->m, ROW_GRAIN, bytes_of(shape), gemv_rows, &call};
-    const struct backend *backend = &runtime->backends[TYPE];
-    if (suits_unit(backend, shape->m, shape->n)) {
+    const struct gemv_kernel *unit = runtime->best[TYPE].gemv;
+    if (suits_unit(unit, shape->m, shape->n)) {
         share.run = gemv_on_unit;
-        threads = mopa_share(share, backend->thread_limit());
+        threads = mopa_share(share, unit->thread_limit());
         path |= call.path;
     } else if (!repays_threads(share.bytes)) {
         share.run(&call, 0, share.length);
@@ -231,7 +231,7 @@ void TYPED(mopa_gemv)(const struct matrix *shape, const struct matvec *p, bool l
     const bool thin =
         (a.m == 1 || a.n == 1) && (is_dot(shape, p) || !repays_threads(bytes_of(shape) / 4));
     if ((!thin && (a.m * a.n > CHUNK || (p->transposed ? p->incx : p->incy) != 1)) ||
-        suits_unit(&runtime->backends[TYPE], a.m, a.n)) {
+        suits_unit(runtime->best[TYPE].gemv, a.m, a.n)) {
         large_gemv(shape, p, logged);
         return;
     }

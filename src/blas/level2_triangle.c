@@ -66,7 +66,7 @@ INLINE bool repays_cutting(const struct matrix *shape, ptrdiff_t n)
     if (n <= (ptrdiff_t)2 * CUT_GRAIN || shape->storage != STORAGE_FULL) return false;
     /* Shorter columns stream a quarter more slowly, which only many threads make up for. */
     return repays_threads(n * n / 4 * (ptrdiff_t)sizeof(scalar) / 8) ||
-           suits_unit(mopa_backend_for(TYPE), n / 2, n / 2);
+           suits_unit(mopa_kernels(TYPE)->gemv, n / 2, n / 2);
 }
 
 static void triangular_block(const struct matrix *shape, struct span block,

@@ -19,5 +19,5 @@ struct outcome mopa_triangular(enum type type, const struct leaf *whole);
 
 INLINE struct outcome merged(struct outcome a, struct outcome b)
 {
-    return (struct outcome){a.backend, a.path | b.path, (int)max(a.threads, b.threads)};
+    return (struct outcome){a.path | b.path, (int)max(a.threads, b.threads)};
 }

@@ -76,8 +76,8 @@ static struct outcome joined_in(scalar *joined, const struct product *product, b
     struct product p = *product;
     p.a_panels = (struct panels){PACK_NOW, joined, ld, 0, .interleaved = true};
     p.b_panels = (struct panels){PACK_NOW, joined + size, ld, 0, .interleaved = true};
-    mopa_backend_for(TYPE)->pack(&p, SIDE_A);
-    mopa_backend_for(TYPE)->pack(&p, SIDE_B);
+    mopa_simd_kernels(TYPE)->gemm->pack(&p, SIDE_A);
+    mopa_simd_kernels(TYPE)->gemm->pack(&p, SIDE_B);
     /* The second term's alpha is conjugated, as it is if it goes into A. */
     const bool scales_a = hermitian && p.alpha_imag != 0;
     const scalar alpha = conjugated_if(p.a_form.conjugate, alpha_of(&p));

@@ -1,5 +1,5 @@
 /* trsm and trmm. The triangle is halved, which leaves a GEMM and two smaller triangles, until a
- * backend takes one as a leaf. Threads share the vectors of a leaf. */
+ * kernel takes one as a leaf. Threads share the vectors of a leaf. */
 #include "blas/level3.h"
 #include "blas/level3_by_vectors.h"
 #include "config/tuning.h"
@@ -18,7 +18,7 @@ static void note(struct recursion *call, unsigned path, int threads)
     if (threads > call->threads) call->threads = threads;
 }
 
-static void descend(struct recursion *call, const struct leaf *leaf, const struct backend *backend);
+static void descend(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels);
 
 INLINE unsigned run_by_vectors(enum type type, const struct leaf *leaf)
 {
@@ -30,19 +30,28 @@ INLINE unsigned run_by_vectors(enum type type, const struct leaf *leaf)
     return PATH_LEAF;
 }
 
-static void run_leaf(struct recursion *call, const struct leaf *leaf, const struct backend *backend)
+/* Changes `kernels` to the SIMD ones if a unit declines. */
+INLINE struct leaf_plan plan_leaf(enum type type, const struct leaf *leaf, const struct triangle_kernels **kernels)
 {
-    const unsigned path = backend->triangles->run(leaf, backend);
+    const struct leaf_plan plan = (*kernels)->plan(leaf);
+    if (plan.verdict != LEAF_DECLINED) return plan;
+    *kernels = mopa_simd_kernels(type)->triangles;
+    return (*kernels)->plan(leaf);
+}
+
+static void run_leaf(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels)
+{
+    const unsigned path = kernels->run(leaf);
     if (path)
         note(call, path, 1);
     else
-        descend(call, leaf, backend->next);
+        descend(call, leaf, mopa_simd_kernels(call->type)->triangles);
 }
 
 struct shared_leaf {
     struct recursion *call;
     const struct leaf *leaf;
-    const struct backend *backend;
+    const struct triangle_kernels *kernels;
     ptrdiff_t each; /* vectors in a task */
 };
 
@@ -53,33 +62,33 @@ static void run_task(void *context, ptrdiff_t task)
     const ptrdiff_t first = task * shared->each;
     leaf.x = (char *)leaf.x + first * (leaf.left ? leaf.ld : 1) * element_size(shared->call->type);
     leaf.count = min(shared->each, leaf.count - first);
-    run_leaf(shared->call, &leaf, shared->backend);
+    run_leaf(shared->call, &leaf, shared->kernels);
 }
 
 /* How many threads a leaf would repay. Reading a vector and writing it cost about as much as a few
  * more rows of the triangle. */
 INLINE ptrdiff_t threads_repaid(enum type type, const struct leaf *leaf,
-                                const struct backend *backend)
+                                const struct triangle_kernels *kernels)
 {
     enum { MOVES = 8 };
     const ptrdiff_t order = leaf->order * reals_per_element(type);
-    const ptrdiff_t task = mopa_tuning.task ? mopa_tuning.task : backend->triangles->task;
+    const ptrdiff_t task = mopa_tuning.task ? mopa_tuning.task : kernels->task;
     const int64_t work = capped_product(order * (order + MOVES) / 2, leaf->count);
     return work < 2 * task ? 1 : work / task;
 }
 
 /* Each task packs the triangle for itself, so there are no more of them than balance needs. */
-static void share_out(struct recursion *call, const struct leaf *leaf, struct leaf_plan plan)
+static void share_out(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels, struct leaf_plan plan)
 {
-    const ptrdiff_t repaid = threads_repaid(call->type, leaf, plan.backend);
+    const ptrdiff_t repaid = threads_repaid(call->type, leaf, kernels);
     const ptrdiff_t most = min(repaid, ceil_div(leaf->count, plan.grain));
-    const ptrdiff_t threads = most > 1 ? min(most, plan.backend->thread_limit()) : 1;
+    const ptrdiff_t threads = most > 1 ? min(most, kernels->thread_limit()) : 1;
     if (threads == 1) {
-        run_leaf(call, leaf, plan.backend);
+        run_leaf(call, leaf, kernels);
         return;
     }
     const ptrdiff_t rounds = ceil_div(leaf->count, threads * max(mopa_tuning.triangle_vectors, 1));
-    struct shared_leaf shared = {call, leaf, plan.backend,
+    struct shared_leaf shared = {call, leaf, kernels,
                                  round_up(ceil_div(leaf->count, threads * rounds), plan.grain)};
     const ptrdiff_t tasks = ceil_div(leaf->count, shared.each);
     note(call, 0, (int)min(threads, tasks));
@@ -120,7 +129,7 @@ static NOINLINE void update(struct recursion *call, const struct leaf *in, const
 }
 
 /* The cut is a round number near the middle, which keeps the products in whole tiles. */
-static void halve(struct recursion *call, const struct leaf *whole, const struct backend *backend)
+static void halve(struct recursion *call, const struct leaf *whole, const struct triangle_kernels *kernels)
 {
     ptrdiff_t round = 64;
     while (round > 1 && 4 * round > whole->order) round /= 2;
@@ -131,20 +140,21 @@ static void halve(struct recursion *call, const struct leaf *whole, const struct
     const struct leaf *independent = &halves[!whole->lower];
     struct leaf *dependent = &halves[whole->lower];
     if (whole->solve) dependent->alpha = 1, dependent->alpha_imag = 0;
-    descend(call, whole->solve ? independent : dependent, backend);
+    descend(call, whole->solve ? independent : dependent, kernels);
     update(call, independent, dependent);
-    descend(call, whole->solve ? dependent : independent, backend);
+    descend(call, whole->solve ? dependent : independent, kernels);
 }
 
-static void descend(struct recursion *call, const struct leaf *leaf, const struct backend *backend)
+static void descend(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels)
 {
-    const struct leaf_plan plan = backend->triangles->plan(leaf, backend);
-    if (plan.by_vectors)
+    const struct triangle_kernels *taker = kernels;
+    const struct leaf_plan plan = plan_leaf(call->type, leaf, &taker);
+    if (plan.verdict == LEAF_BY_VECTORS)
         note(call, run_by_vectors(call->type, leaf), 1);
-    else if (plan.backend)
-        share_out(call, leaf, plan);
+    else if (plan.verdict == LEAF_TAKEN)
+        share_out(call, leaf, taker, plan);
     else
-        halve(call, leaf, backend);
+        halve(call, leaf, kernels);
 }
 
 static NOINLINE struct outcome set_to_zero(enum type type, const struct leaf *whole)
@@ -159,14 +169,14 @@ struct outcome mopa_triangular(enum type type, const struct leaf *whole)
 {
     if (whole->order == 0 || whole->count == 0 || (whole->alpha == 0 && whole->alpha_imag == 0))
         return set_to_zero(type, whole);
-    const struct backend *backend = mopa_backend_for(type);
-    const struct leaf_plan plan = backend->triangles->plan(whole, backend);
-    if (plan.by_vectors) return (struct outcome){backend, run_by_vectors(type, whole), 1};
-    if (plan.backend && threads_repaid(type, whole, plan.backend) == 1) {
-        const unsigned path = plan.backend->triangles->run(whole, plan.backend);
-        if (path) return (struct outcome){backend, path, 1};
+    const struct triangle_kernels *kernels = mopa_kernels(type)->triangles, *taker = kernels;
+    const struct leaf_plan plan = plan_leaf(type, whole, &taker);
+    if (plan.verdict == LEAF_BY_VECTORS) return (struct outcome){run_by_vectors(type, whole), 1};
+    if (plan.verdict == LEAF_TAKEN && threads_repaid(type, whole, taker) == 1) {
+        const unsigned path = taker->run(whole);
+        if (path) return (struct outcome){path, 1};
     }
     struct recursion call = {type, 0, 1};
-    descend(&call, whole, backend);
-    return (struct outcome){backend, call.path, call.threads};
+    descend(&call, whole, kernels);
+    return (struct outcome){call.path, call.threads};
 }

@@ -12,9 +12,24 @@ static bool only_scales(const struct product *p)
     return p->gemm.k == 0 || (p->gemm.alpha == 0 && p->alpha_imag == 0);
 }
 
-static void make_plan(struct plan *plan, const struct product *p, const struct backend *backend)
+static bool has_prepacked(const struct product *p)
 {
-    backend->plan(plan, p, backend, &(struct machine){&mopa_this_cpu, &mopa_tuning});
+    return p->a_panels.packing != IN_PLACE || p->b_panels.packing != IN_PLACE;
+}
+
+static void scale(const struct product *p)
+{
+    (real_type(p->type) == TYPE_D ? mopa_scale_d : mopa_scale_s)(p);
+}
+
+/* Pre-packed panels are in the best kernel's layout, which no other can read. */
+struct plan mopa_plan(const struct product *p)
+{
+    const struct gemm_kernel *kernel = has_prepacked(p) ? mopa_kernels(p->type)->gemm
+                                                        : kernel_for(mopa_runtime(), p->type, &p->gemm);
+    struct plan plan;
+    kernel->plan(&plan, p, kernel, &(struct machine){&mopa_this_cpu, &mopa_tuning});
+    return plan;
 }
 
 /* The kernels take only a real beta. */
@@ -22,7 +37,7 @@ static struct outcome run_planned(const struct plan *plan, const struct product 
 {
     struct product rest;
     if (p->beta_imag != 0) {
-        mopa_backend_for(p->type)->scale(p);
+        scale(p);
         rest = *p;
         rest.gemm.beta = 1;
         rest.beta_imag = 0;
@@ -30,37 +45,34 @@ static struct outcome run_planned(const struct plan *plan, const struct product 
     }
     const struct split split = mopa_split(plan, p, limit);
     const unsigned path = split.threads > 1 ? mopa_run_split(plan, p, split) : mopa_nest(plan, p);
-    return (struct outcome){plan->backend, path | PATH_BLOCKED, split.threads};
+    return (struct outcome){path | PATH_BLOCKED, split.threads};
 }
 
 /* All that is left once the direct way has declined. */
 static struct outcome multiply_planned(const struct product *p)
 {
-    const struct backend *backend = mopa_backend_for(p->type);
-    if (is_empty(p)) return (struct outcome){backend, 0, 1};
+    if (is_empty(p)) return (struct outcome){0, 1};
     if (only_scales(p)) {
-        mopa_backend_for(p->type)->scale(p);
-        return (struct outcome){backend, PATH_SCALE, 1};
+        scale(p);
+        return (struct outcome){PATH_SCALE, 1};
     }
-    struct plan plan;
-    make_plan(&plan, p, backend);
-    return run_planned(&plan, p, plan.backend->thread_limit());
+    const struct plan plan = mopa_plan(p);
+    return run_planned(&plan, p, plan.kernel->thread_limit());
 }
 
 /* The ways without a plan. Returns 0, having done nothing, if there is none for this product. */
 static unsigned multiply_direct(const struct product *p)
 {
-    if (is_empty(p) || only_scales(p)) return 0;
-    if (p->a_panels.packing != IN_PLACE || p->b_panels.packing != IN_PLACE) return 0;
-    const struct backend *backend = mopa_backend_for(p->type);
-    return is_plain(p) ? backend->direct(&p->gemm) : backend->small(p);
+    const struct gemm_kernel *kernel = kernel_for(mopa_runtime(), p->type, &p->gemm);
+    if (is_empty(p) || only_scales(p) || has_prepacked(p)) return 0;
+    if (is_plain(p)) return kernel->direct ? kernel->direct(&p->gemm) : 0;
+    return kernel->small ? kernel->small(p) : 0;
 }
 
 struct outcome mopa_multiply(const struct product *product)
 {
     const unsigned path = multiply_direct(product);
-    return path ? (struct outcome){mopa_backend_for(product->type), path, 1}
-                : multiply_planned(product);
+    return path ? (struct outcome){path, 1} : multiply_planned(product);
 }
 
 void mopa_report(const char *routine, const struct product *product, struct outcome outcome)
@@ -68,7 +80,7 @@ void mopa_report(const char *routine, const struct product *product, struct outc
     if (!mopa_runtime()->verbose) return;
     const struct gemm *g = &product->gemm;
     mopa_log(&(struct call){routine, product->type, g->m, g->n, g->k,
-                            name_of_runner(outcome.backend, outcome.path), outcome.path,
+                            name_of_runner(product->type, outcome.path), outcome.path,
                             outcome.threads});
 }
 
@@ -104,8 +116,8 @@ static void batch_task(void *context, ptrdiff_t task)
         items.b += start;
         items.c += start;
     }
-    unsigned path =
-        is_plain(&first) ? mopa_backend_for(first.type)->direct_batch(&first.gemm, &items) : 0;
+    const struct gemm_kernel *kernel = run->plan.kernel;
+    unsigned path = is_plain(&first) && kernel->direct_batch ? kernel->direct_batch(&first.gemm, &items) : 0;
     for (ptrdiff_t i = path ? items.count : 0; i < items.count; i++) {
         const struct product item = item_of(run, start + i);
         const unsigned direct = is_plain(&item) ? 0 : multiply_direct(&item);
@@ -119,11 +131,11 @@ struct outcome mopa_multiply_batch(const struct product *first, const struct bat
     /* A small product costs about this many multiply-adds more than it holds. */
     enum { CALL_WORK = 1024 };
     struct batch_run run = {.first = first, .batch = batch};
-    struct outcome outcome = {mopa_backend_for(first->type), 0, 1};
+    struct outcome outcome = {0, 1};
     if (is_empty(first) || batch->count == 0) return outcome;
     if (!only_scales(first)) {
-        make_plan(&run.plan, first, outcome.backend);
-        const int limit = run.plan.backend->thread_limit();
+        run.plan = mopa_plan(first);
+        const int limit = run.plan.kernel->thread_limit();
         const int64_t work = capped_product(mopa_work(first) + CALL_WORK, batch->count);
         /* A few large products do better one by one, each on all the threads. */
         if (batch->count >= (ptrdiff_t)4 * limit ||

@@ -14,37 +14,38 @@ struct conversion {
     struct panels panels;
     const float *rows;
     ptrdiff_t ld, extent, depth;
-    float *scales; /* of int8 alone */
+    float *scales; /* NULL unless the format has row_scales */
 };
 
-/* Converts one panel, through the stack, by scales that are known. */
+/* Quantises one panel onto the stack, by scales that are known, and repacks it from there. */
 static void convert_panel(const struct conversion *c, ptrdiff_t top)
 {
-    enum { ROOM = 8 << 10 }; /* bytes: two steps of the widest panel */
-    _Alignas(64) char converted[ROOM];
-    const struct backend *backend = mopa_backend_for(c->type);
-    const ptrdiff_t size = FORMATS[c->type].a_bytes, rows = min(c->panels.width, c->extent - top);
-    const ptrdiff_t most = round_down(ROOM / rows, STEP_BYTES) / size;
+    _Alignas(64) char staged[16 << 10]; /* at least a step of the widest panel */
+    const enum type type = operand_type(c->type, c->side);
+    const struct quantiser *quantiser = mopa_kernels(type)->quantiser;
+    const ptrdiff_t rows = min(c->panels.width, c->extent - top), step = FORMATS[type].step;
+    const ptrdiff_t most = (ptrdiff_t)sizeof staged / (rows * bytes_in(type, step)) * step;
     struct product whole = {.type = c->type, .a_panels = c->panels, .b_panels = c->panels};
     struct panels *panels = c->side == SIDE_A ? &whole.a_panels : &whole.b_panels;
-    whole.gemm.a = whole.gemm.b = (struct view){converted, most, 1};
+    whole.gemm.a = whole.gemm.b = (struct view){staged, most, 1};
     whole.gemm.m = whole.gemm.n = rows;
     for (ptrdiff_t l = 0; l < c->depth; l += most) {
         whole.gemm.k = min(most, c->depth - l);
         for (ptrdiff_t i = 0; i < rows; i++)
-            backend->narrow->convert(converted + i * most * size, c->rows + (top + i) * c->ld + l,
-                                     whole.gemm.k, c->scales ? c->scales[top + i] : 1);
-        panels->data = panel_start(&c->panels, c->type, top / c->panels.width, l);
-        backend->pack(&whole, c->side);
+            quantiser->quantise(staged + bytes_in(type, i * most), c->rows + (top + i) * c->ld + l,
+                                whole.gemm.k, c->scales ? c->scales[top + i] : 1);
+        panels->data = panel_start(&c->panels, c->type, c->side, top / c->panels.width, l);
+        mopa_kernels(c->type)->gemm->pack(&whole, c->side);
     }
 }
 
 static void conversion_task(void *context, ptrdiff_t panel)
 {
     const struct conversion *c = context;
+    const struct quantiser *quantiser = mopa_kernels(operand_type(c->type, c->side))->quantiser;
     const ptrdiff_t top = panel * c->panels.width, end = min(top + c->panels.width, c->extent);
     for (ptrdiff_t i = top; c->scales && i < end; i++)
-        c->scales[i] = mopa_backend_for(c->type)->narrow->scale_of(c->rows + i * c->ld, c->depth);
+        c->scales[i] = quantiser->scale_of(c->rows + i * c->ld, c->depth);
     convert_panel(c, top);
 }
 
@@ -53,7 +54,7 @@ static void convert(struct conversion *c)
     enum { TASK_VALUES = 1 << 16 }; /* that repay a thread */
     const ptrdiff_t repaid = c->extent * c->depth / TASK_VALUES;
     const int threads =
-        repaid > 1 ? (int)min(repaid, mopa_backend_for(c->type)->thread_limit()) : 1;
+        repaid > 1 ? (int)min(repaid, mopa_kernels(c->type)->gemm->thread_limit()) : 1;
     mopa_parallel(threads, ceil_div(c->extent, c->panels.width), conversion_task, c);
 }
 
@@ -85,14 +86,6 @@ static struct epilogue epilogue_for(const struct layer *layer, const float *y, c
 {
     return (struct epilogue){y,          layer->weights->scales, scales, layer->bias, layer->low,
                              layer->high};
-}
-
-static struct plan plan_for(const struct product *p)
-{
-    const struct backend *backend = mopa_backend_for(p->type);
-    struct plan plan;
-    backend->plan(&plan, p, backend, &(struct machine){&mopa_this_cpu, &mopa_tuning});
-    return plan;
 }
 
 /* Float's kernels have no epilogue, and neither has an empty sum. */
@@ -130,8 +123,8 @@ static void piece_task(void *context, ptrdiff_t task)
     const struct product whole = product_of(layer, row, 1);
     const ptrdiff_t m = min(PIECE, whole.gemm.m - top), k = whole.gemm.k;
     const float *x = layer->x + row * layer->ldx;
-    const bool whole_numbers = whole.type == TYPE_I8;
-    float scale = whole_numbers ? run->plan.backend->narrow->scale_of(x, k) : 1;
+    const struct format *format = &FORMATS[whole.type];
+    float scale = format->row_scales ? mopa_kernels(format->activations)->quantiser->scale_of(x, k) : 1;
     _Alignas(64) char panel[SLICE * sizeof(float)];
     double totals[PIECE] = {0};
     for (ptrdiff_t l = 0; l < k; l += SLICE) {
@@ -149,9 +142,9 @@ static void piece_task(void *context, ptrdiff_t task)
         p->gemm.beta = 0;
         convert_panel(
             &(struct conversion){p->type, SIDE_B, p->b_panels, x + l, 0, 1, p->gemm.k, &scale}, 0);
-        run->path |= run->plan.backend->block(&block);
+        run->path |= run->plan.kernel->block(&block);
         for (ptrdiff_t i = 0; i < m; i++)
-            totals[i] += whole_numbers ? (double)sums.whole[i] : (double)sums.real[i];
+            totals[i] += format->integer_depth ? (double)sums.whole[i] : (double)sums.real[i];
     }
     const struct epilogue e = epilogue_for(layer, NULL, &scale);
     float *y = whole.gemm.c;
@@ -162,12 +155,12 @@ static void piece_task(void *context, ptrdiff_t task)
 static struct outcome run_sliced(const struct layer *layer, unsigned path)
 {
     const struct product row = product_of(layer, 0, 1), all = product_of(layer, 0, layer->rows);
-    struct sliced_run run = {layer, plan_for(&row), path | PATH_SLICED};
+    struct sliced_run run = {layer, mopa_plan(&row), path | PATH_SLICED};
     const ptrdiff_t tasks = layer->rows * ceil_div(row.gemm.m, PIECE);
-    const int limit = (int)min(run.plan.backend->thread_limit(), tasks);
+    const int limit = (int)min(run.plan.kernel->thread_limit(), tasks);
     const int threads = mopa_threads_for(&run.plan, mopa_work(&all), limit);
     mopa_parallel(threads, tasks, piece_task, &run);
-    return (struct outcome){run.plan.backend, run.path, threads};
+    return (struct outcome){run.path, threads};
 }
 
 /* As many rows as the workspace holds are converted once, for all the threads. */
@@ -175,10 +168,11 @@ struct outcome mopa_run_layer(const struct layer *layer)
 {
     const struct prepacked *w = layer->weights;
     if (w->type == TYPE_S || w->depth == 0) return run_in_float(layer);
-    if (w->type == TYPE_I8 && w->depth > DEEPEST_INT8) return run_sliced(layer, 0);
+    const ptrdiff_t deepest = FORMATS[w->type].integer_depth;
+    if (deepest && w->depth > deepest) return run_sliced(layer, 0);
 
     const struct product all = product_of(layer, 0, layer->rows);
-    const struct plan plan = plan_for(&all);
+    const struct plan plan = mopa_plan(&all);
     const ptrdiff_t width = plan.b_width;
     const ptrdiff_t panel_bytes = mopa_panels_bytes(&plan, w->type, SIDE_B, width, w->depth);
     const ptrdiff_t fit = PANELS_BYTES / (panel_bytes + width * (ptrdiff_t)sizeof(float)) * width;
@@ -186,7 +180,7 @@ struct outcome mopa_run_layer(const struct layer *layer)
     char *const memory = mopa_workspace(bytes + most * (ptrdiff_t)sizeof(float));
     if (!memory) return run_sliced(layer, PATH_NO_MEMORY);
 
-    struct outcome outcome = {plan.backend, 0, 1};
+    struct outcome outcome = {0, 1};
     float *const scales = w->scales ? (float *)(void *)(memory + bytes) : NULL;
     for (ptrdiff_t first = 0; first < layer->rows; first += most) {
         struct product p = product_of(layer, first, min(most, layer->rows - first));

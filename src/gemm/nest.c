@@ -1,6 +1,7 @@
 #include "gemm/nest.h"
 
 #include "kernels/flipped.h"
+#include "runtime/runtime.h"
 #include "threading/workspace.h"
 
 /* The share of a panel's width that one element takes. */
@@ -14,10 +15,9 @@ static void cut_operand(struct view *x, struct form *form, struct panels *panels
 {
     if (panels->packing == PACKED) {
         const ptrdiff_t panel = i * lanes_across(panels, type, side) / panels->width;
-        panels->data = panel_start(panels, type, panel, l);
+        panels->data = panel_start(panels, type, side, panel, l);
     }
-    const ptrdiff_t size = side == SIDE_A ? FORMATS[type].a_bytes : FORMATS[type].b_bytes;
-    if (x->data) x->data = (const char *)x->data + (i * x->stride + l * x->step) * size;
+    if (x->data) x->data = (const char *)x->data + bytes_in(operand_type(type, side), i * x->stride + l * x->step);
     form->stored = triangle_at(form->stored, i, l);
 }
 
@@ -39,10 +39,10 @@ struct product mopa_cut(const struct product *whole, struct box box)
 struct panels mopa_panels(const struct plan *plan, enum type type, enum side side, ptrdiff_t depth)
 {
     const ptrdiff_t width = side == SIDE_A ? plan->a_width : plan->b_width;
-    const bool widened = side == SIDE_B && plan->widens_b;
-    const ptrdiff_t stride = width * packed_lines(type, depth) << widened;
+    const short extra = (short)(side == SIDE_B ? plan->b_extra_bytes : 0);
+    const ptrdiff_t stride = ceil_div(width * packed_bytes(operand_type(type, side), depth, extra), real_size(type));
     return (struct panels){PACK_NOW,          NULL,   width, plan->spread ? spread(stride) : stride,
-                           plan->interleaved, widened};
+                           plan->interleaved, extra};
 }
 
 ptrdiff_t mopa_panels_bytes(const struct plan *plan, enum type type, enum side side,
@@ -105,7 +105,7 @@ static void set_out(struct block *block, const struct plan *plan, const struct p
     block->next = NULL;
 }
 
-/* Returns PATH_NO_MEMORY, with C untouched, if the backend refuses. It does so always or never. */
+/* Returns PATH_NO_MEMORY, with C untouched, if the kernel refuses. It does so always or never. */
 static unsigned run_blocks(const struct plan *plan, const struct product *p, struct buffers buffers)
 {
     struct block blocks[2], *block = blocks;
@@ -122,7 +122,7 @@ static unsigned run_blocks(const struct plan *plan, const struct product *p, str
             block->next = &next->product;
             next->foreseen = true;
         }
-        const unsigned taken = plan->backend->block(block);
+        const unsigned taken = plan->kernel->block(block);
         if (!taken) return PATH_NO_MEMORY;
         path |= taken;
         block = next;
@@ -147,6 +147,8 @@ static unsigned run_flipped_blocks(const struct gemm *flipped, void *context)
 static unsigned run_flipped_pieces(const struct plan *plan, const struct product *p,
                                    struct buffers buffers, void *scratch)
 {
+    const enum type c_type = is_complex(p->type) ? p->type : real_type(p->type);
+    transpose_fn *const transpose = mopa_simd_kernels(c_type)->gemm->transpose;
     unsigned path = 0;
     for (struct box box = {.k = p->gemm.k}; box.j < p->gemm.n; box.j += plan->mc) {
         box.n = min(plan->mc, p->gemm.n - box.j);
@@ -154,7 +156,7 @@ static unsigned run_flipped_pieces(const struct plan *plan, const struct product
             box.m = min(plan->nc, p->gemm.m - box.i);
             struct flipped_run run = {plan, mopa_cut(p, box), buffers};
             path |= run_flipped(&run.piece.gemm, p->gemm.beta != 0, scratch, spread(box.n),
-                                plan->backend->transpose, run_flipped_blocks, &run);
+                                transpose, run_flipped_blocks, &run);
         }
     }
     return path;
@@ -170,15 +172,15 @@ static ptrdiff_t unpack_view(struct view *x, const struct panels *panels, ptrdif
     return panels->width - i % panels->width;
 }
 
-/* The way that cannot fail: the last backend of the chain, a tile at a time, on the stack. */
-static NOINLINE unsigned run_on_stack(const struct backend *backend, const struct product *p)
+/* The way that cannot fail: the SIMD kernel, a tile at a time, on the stack. */
+static NOINLINE unsigned run_on_stack(const struct product *p)
 {
     enum { DEPTH = 32, WIDEST_A = 256, WIDEST_B = 64 }; /* steps, bytes, bytes */
     _Alignas(64) char a[DEPTH * WIDEST_A], b[DEPTH * WIDEST_B];
     const struct gemm *g = &p->gemm;
     const ptrdiff_t size = element_size(p->type);
     unsigned path = PATH_NO_MEMORY;
-    while (backend->next) backend = backend->next;
+    const struct gemm_kernel *kernel = mopa_simd_kernels(p->type)->gemm;
     for (struct box box = {0}; box.l < g->k; box.l += box.k) {
         box.k = min(DEPTH, g->k - box.l);
         for (box.j = 0; box.j < g->n; box.j += box.n) {
@@ -186,17 +188,17 @@ static NOINLINE unsigned run_on_stack(const struct backend *backend, const struc
                 struct block block = {mopa_cut(p, box), .first = box.l == 0,
                                       .last = box.l + box.k == g->k};
                 struct product *tile = &block.product;
-                box.m = min(backend->tile_rows, g->m - box.i);
-                box.n = min(backend->tile_columns, g->n - box.j);
+                box.m = min(kernel->tile_rows, g->m - box.i);
+                box.n = min(kernel->tile_columns, g->n - box.j);
                 tile->gemm.m = box.m =
                     min(box.m, unpack_view(&tile->gemm.a, &tile->a_panels, box.i, size));
                 tile->gemm.n = box.n =
                     min(box.n, unpack_view(&tile->gemm.b, &tile->b_panels, box.j, size));
                 tile->a_panels =
-                    (struct panels){PACK_NOW, a, backend->tile_rows, 0, .interleaved = true};
+                    (struct panels){PACK_NOW, a, kernel->tile_rows, 0, .interleaved = true};
                 tile->b_panels =
-                    (struct panels){PACK_NOW, b, backend->tile_columns, 0, .interleaved = true};
-                path |= backend->block(&block);
+                    (struct panels){PACK_NOW, b, kernel->tile_columns, 0, .interleaved = true};
+                path |= kernel->block(&block);
             }
         }
     }
@@ -232,5 +234,5 @@ unsigned mopa_nest(const struct plan *plan, const struct product *product)
     mopa_release(c);
     mopa_release(buffers.b);
     mopa_release(buffers.a);
-    return path == PATH_NO_MEMORY ? run_on_stack(plan->backend, product) : path;
+    return path == PATH_NO_MEMORY ? run_on_stack(product) : path;
 }

@@ -26,10 +26,11 @@ struct prepacked *mopa_prepack(enum type type, enum side side, struct view x, pt
                                ptrdiff_t depth)
 {
     enum { WIDEST = 1 << 10 }; /* of any panel */
-    const struct backend *backend = mopa_backend_for(type);
+    const struct gemm_kernel *kernel = mopa_kernels(type)->gemm;
     if (extent > PTRDIFF_MAX / 2 || depth > PTRDIFF_MAX / 2 / WIDEST) return NULL;
-    struct panels panels = backend->layout(side, depth);
-    const ptrdiff_t scales = type == TYPE_I8 ? extent : 0;
+    struct panels panels = kernel->layout(side, depth);
+    const bool scaled = FORMATS[type].row_scales;
+    const ptrdiff_t scales = scaled ? extent : 0;
     ptrdiff_t reals = 0;
     void *memory = NULL;
     if (__builtin_mul_overflow(ceil_div(extent, panels.width), panels.stride, &reals) ||
@@ -41,16 +42,16 @@ struct prepacked *mopa_prepack(enum type type, enum side side, struct view x, pt
                                   .type = type,
                                   .a_panels = panels,
                                   .b_panels = panels};
-    if (reals > 0 && x.data) backend->pack(&block, side);
+    if (reals > 0 && x.data) kernel->pack(&block, side);
     panels.packing = PACKED;
     struct prepacked *packed = memory;
     *packed = (struct prepacked){
-        type, side, extent, depth, panels, type == TYPE_I8 ? (float *)panels.data + reals : NULL};
+        type, side, extent, depth, panels, scaled ? (float *)panels.data + reals : NULL};
     return packed;
 }
 
 bool mopa_prepacked_fits_thread(const struct prepacked *packed)
 {
-    return mopa_backend_for(packed->type)->layout(packed->side, packed->depth).width ==
+    return mopa_kernels(packed->type)->gemm->layout(packed->side, packed->depth).width ==
            packed->panels.width;
 }

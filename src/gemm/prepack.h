@@ -7,7 +7,7 @@ struct prepacked {
     enum side side;
     ptrdiff_t extent, depth;
     struct panels panels;
-    float *scales; /* int8 has room for one for each row, which the caller fills; otherwise NULL */
+    float *scales; /* for the caller to fill, if the format has row_scales; otherwise NULL */
 };
 
 /* Of a real, general matrix; a view without data leaves the panels to be filled. Returns one block

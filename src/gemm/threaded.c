@@ -53,7 +53,7 @@ static void pack_task(void *context, ptrdiff_t task)
     piece.b_panels.data = (char *)piece.b_panels.data + j.from / piece.b_panels.width *
                                                             piece.b_panels.stride *
                                                             real_size(piece.type);
-    run->plan->backend->pack(&piece, SIDE_B);
+    run->plan->kernel->pack(&piece, SIDE_B);
 }
 
 static void multiply_sharing(struct split_run *run, const struct product *whole, char *shared)

@@ -2,6 +2,7 @@
 #include "gemm/gemm.h"
 #include "interface/gemm.h"
 #include "kernels/narrow/rounding.h"
+#include "runtime/log.h"
 
 /* Returns the position in Fortran's list of a bad argument, or 0. */
 static int gemm(enum type type, const struct gemm_arguments *x, float alpha, const uint16_t *a,
@@ -13,10 +14,11 @@ static int gemm(enum type type, const struct gemm_arguments *x, float alpha, con
             .layout = x->row_major ? CblasRowMajor : CblasColMajor,
             .options = {x->trans_a, x->trans_b}, SIZES(x->m, x->n, x->k), BETA(beta == 0));
     struct product product = product_of(x, alpha, a, b, beta, c);
-    if (alpha != 0 && x->k > 0) product.type = type; /* otherwise float's backend scales C */
+    product.type = type;
     const struct outcome outcome = mopa_multiply(&product);
-    product.type = TYPE_S;
-    mopa_report(type == TYPE_BF16 ? "bgemm" : "hgemm", &product, outcome);
+    if (mopa_runtime()->verbose)
+        mopa_log(&(struct call){type == TYPE_BF16 ? "bgemm" : "hgemm", TYPE_S, product.gemm.m, product.gemm.n, x->k,
+                                name_of_runner(type, outcome.path), outcome.path, outcome.threads});
     return 0;
 }
 

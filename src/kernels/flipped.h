@@ -1,6 +1,6 @@
 /* The flipped product: C' = B' A', for when only that fills the vectors. */
 #pragma once
-#include "kernels/backend.h"
+#include "kernels/kernels.h"
 
 INLINE struct gemm flipped_gemm(const struct gemm *g, void *c, ptrdiff_t ldc)
 {

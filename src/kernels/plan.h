@@ -3,15 +3,15 @@
 #pragma once
 #include "config/tuning.h"
 #include "cpu/cpu.h"
-#include "kernels/backend.h"
+#include "kernels/kernels.h"
 
 struct plan {
-    const struct backend *backend; /* the one that was asked, or one that it handed over to */
+    const struct gemm_kernel *kernel;
     struct hints hints;
     bool flipped;     /* blocks are computed transposed */
     bool interleaved; /* as in struct panels */
     bool spread;      /* packed panels lie an odd number of cache lines apart */
-    bool widens_b;    /* as `widened` in struct panels */
+    short b_extra_bytes; /* as in struct panels */
 
     /* Whether threads pack each block of B together. */
     enum sharing { NOT_SHARED, SHARED_IF_FASTER, SHARED } share_b;

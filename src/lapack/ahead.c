@@ -46,17 +46,15 @@ struct outcome mopa_multiply_ahead(const struct product *product, const struct s
         sequel->run(sequel->argument);
         return outcome;
     }
-    const struct backend *backend = mopa_backend_for(product->type);
-    struct plan plan;
-    backend->plan(&plan, product, backend, &(struct machine){&mopa_this_cpu, &mopa_tuning});
-    const struct split split = mopa_split(&plan, product, plan.backend->thread_limit());
+    const struct plan plan = mopa_plan(product);
+    const struct split split = mopa_split(&plan, product, plan.kernel->thread_limit());
     /* With too little for the others to do, the sequel is better off with all the threads. */
     const ptrdiff_t whole_columns = product->c_triangle.uplo == WHOLE ? g->n : g->n / 2;
     if (split.threads == 1 || whole_columns < split.threads * sequel->columns) {
         const unsigned path =
             split.threads > 1 ? mopa_run_split(&plan, product, split) : mopa_nest(&plan, product);
         sequel->run(sequel->argument);
-        return (struct outcome){backend, path | PATH_BLOCKED, split.threads};
+        return (struct outcome){path | PATH_BLOCKED, split.threads};
     }
     const bool by_rows = product->c_triangle.uplo == UPPER;
     struct ahead a = {&plan,
@@ -70,5 +68,5 @@ struct outcome mopa_multiply_ahead(const struct product *product, const struct s
     ptrdiff_t pieces = 0;
     for (ptrdiff_t from = 0; from < a.length; from = end_of_piece(&a, from)) pieces++;
     mopa_parallel(split.threads, pieces, run_piece, &a);
-    return (struct outcome){backend, a.path, split.threads};
+    return (struct outcome){a.path, split.threads};
 }

@@ -34,9 +34,9 @@ enum {
     ON_RIGHT = 16
 };
 
-/* What a whole call shares: its backend, and how it ran. */
+/* What a whole call shares: its kernels, and how it ran. */
 struct context {
-    const struct backend *backend;
+    const struct gemm_kernel *gemm;
     const struct factor_kernels *kernels;
     atomic_uint path;
     atomic_int threads;
@@ -44,8 +44,8 @@ struct context {
 
 INLINE struct context new_context(void)
 {
-    const struct backend *backend = mopa_backend_for(TYPE);
-    return (struct context){backend, backend->factors, PATH_PANEL, 1};
+    const struct kernels *best = mopa_kernels(TYPE);
+    return (struct context){best->gemm, best->factors, PATH_PANEL, 1};
 }
 
 INLINE void note(struct context *context, struct outcome outcome)
@@ -58,7 +58,7 @@ INLINE void note(struct context *context, struct outcome outcome)
 INLINE ptrdiff_t widest_panel(const struct context *context)
 {
     const ptrdiff_t reals =
-        mopa_tuning.factor_panel ? mopa_tuning.factor_panel : context->backend->factor_panel;
+        mopa_tuning.factor_panel ? mopa_tuning.factor_panel : context->gemm->factor_panel;
     return reals ? clamp(reals / REALS, 1, WIDEST_PANEL) : WIDEST_PANEL;
 }
 

@@ -1,15 +1,2 @@
 target_sources(mopa_core PRIVATE log.c profile.c runtime.c)
-
-# EACH_UNIT(F) and EACH_SIMD(F) expand to F(name) for this build's instruction sets, best first.
-set(UNIT ${MOPA_SME_ISAS})
-set(SIMD ${MOPA_ISAS})
-set(header "#pragma once\n")
-foreach(kind UNIT SIMD)
-    string(APPEND header "#define EACH_${kind}(F)")
-    list(REVERSE ${kind})
-    foreach(isa IN LISTS ${kind})
-        string(APPEND header " F(${isa})")
-    endforeach()
-    string(APPEND header "\n")
-endforeach()
-file(CONFIGURE OUTPUT ../generated/instruction_sets.h CONTENT "${header}")
+include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)

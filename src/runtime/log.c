@@ -21,6 +21,6 @@ void mopa_log(const struct call *call)
         if (call->path >> i & 1)
             used += (size_t)snprintf(path + used, sizeof path - used, "%s%s", used ? "+" : "",
                                      PATH_NAMES[i]);
-    mopa_say("%c%s m=%td n=%td k=%td backend=%s path=%s threads=%d", FORMATS[call->type].letter,
+    mopa_say("%s%s m=%td n=%td k=%td backend=%s path=%s threads=%d", FORMATS[call->type].prefix,
              call->routine, call->m, call->n, call->k, call->backend, path, call->threads);
 }

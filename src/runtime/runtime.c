@@ -5,73 +5,59 @@
 
 #include "config/text.h"
 #include "config/tuning.h"
-#include "instruction_sets.h"
 #include "runtime/profile.h"
 #include "threading/once.h"
 
-/* In the order of enum type. */
-#define EACH_TYPE(F, isa)                                                                          \
-    F(isa, s) F(isa, d) F(isa, c) F(isa, z) F(isa, bf16) F(isa, f16) F(isa, i8)
-#define DECLARE(isa, letter) extern INTERNAL const struct backend mopa_backend_##isa##_##letter;
-#define ENTRY(isa, letter) &mopa_backend_##isa##_##letter,
-#define DECLARE_ROW(isa) EACH_TYPE(DECLARE, isa)
-#define ROW(isa) {EACH_TYPE(ENTRY, isa)},
-
-EACH_UNIT(DECLARE_ROW)
-EACH_SIMD(DECLARE_ROW)
-const struct backend *const mopa_backends[][FORMAT_COUNT] = {EACH_UNIT(ROW) EACH_SIMD(ROW){NULL}};
+#define KERNEL(family, tag, table, ...) extern INTERNAL const struct tag table;
+#include "kernel_list.def"
+#undef KERNEL
+#define KERNEL(family, tag, table, name, ...) {{name, .family = &(table)}, __VA_ARGS__},
+static const struct listed_kernel LIST[] = {
+#include "kernel_list.def"
+    {.backend = NULL}};
 
 _Atomic(const struct runtime *) mopa_started, mopa_unwatched;
 static struct runtime runtime;
 
-/* From `row` down, the first backend for the type that runs here, or else the last; with the last
- * of its extensions that does. */
-static const struct backend *best_from(int row, enum type type)
+static bool can_run(const struct listed_kernel *k) { return !(k->needs & ~mopa_cpu()->features); }
+
+const struct listed_kernel *mopa_next_backend(const struct listed_kernel *before)
 {
-    while (mopa_backends[row + 1][0] && !can_run(mopa_backends[row][type])) row++;
-    const struct backend *best = mopa_backends[row][type];
-    for (const struct backend *x = best->extended; x; x = x->extended)
-        if (can_run(x) && x->extension <= mopa_tuning.narrow_extensions) best = x;
-    return best;
+    for (const struct listed_kernel *k = before ? before : LIST; k->backend; k++)
+        if (can_run(k) && !(before && strcmp(k->backend, before->backend) == 0)) return k;
+    return NULL;
 }
 
-/* The row that MOPA_BACKEND names, or the top one. */
-static int choose_row(void)
+static void fill_gaps(struct kernels *to, const struct kernels *from)
 {
-    char name[256], valid[COUNT_OF(mopa_backends) * 16] = "";
-    size_t used = 0;
-    if (!mopa_variable("MOPA_BACKEND", name, sizeof name)) return 0;
-    for (int row = 0; mopa_backends[row][0]; row++) {
-        const struct backend *backend = mopa_backends[row][TYPE_S];
-        if (!can_run(backend)) continue;
-        runtime.forced = strcmp(name, backend->name) == 0;
-        if (runtime.forced) return row;
-        used += (size_t)snprintf(valid + used, sizeof valid - used, "%s%s", used ? ", " : "",
-                                 backend->name);
-    }
-    mopa_say("MOPA_BACKEND='%s' is not one that runs here (%s); using %s", name, valid,
-             best_from(0, TYPE_S)->name);
-    return 0;
+    if (!to->gemm) to->gemm = from->gemm, to->name = from->name;
+    if (!to->gemv) to->gemv = from->gemv;
+    if (!to->triangles) to->triangles = from->triangles;
+    if (!to->vector) to->vector = from->vector;
+    if (!to->factors) to->factors = from->factors;
+    if (!to->quantiser) to->quantiser = from->quantiser;
 }
 
-static void choose_backends(void)
+/* MOPA_BACKEND rules out all that stands above the backend that it names. */
+static void choose_kernels(void)
 {
-    const int row = choose_row();
-    for (int type = 0; type < FORMAT_COUNT; type++) {
-        struct backend *backend = &runtime.backends[type];
-        *backend = *best_from(row, (enum type)type);
-        for (const struct backend *next = backend->next; next; next = next->next) {
-#define INHERIT(entry) backend->entry = backend->entry ? backend->entry : next->entry
-            INHERIT(pack);
-            INHERIT(transpose);
-            INHERIT(scale);
-            INHERIT(triangles);
-            INHERIT(vectors);
-            INHERIT(factors);
-            INHERIT(narrow);
-        }
+    char name[256], valid[256] = "";
+    const bool asked = mopa_variable("MOPA_BACKEND", name, sizeof name);
+    const struct listed_kernel *k = asked ? mopa_next_backend(NULL) : NULL;
+    for (; k && strcmp(k->backend, name) != 0; k = mopa_next_backend(k)) {
+        const size_t used = strlen(valid);
+        (void)snprintf(valid + used, sizeof valid - used, "%s%s", used ? ", " : "", k->backend);
     }
-    runtime.name = runtime.backends[TYPE_S].name;
+    runtime.forced = k != NULL;
+    for (k = k ? k : LIST; k->backend; k++) {
+        if (!can_run(k) || k->level > mopa_tuning.narrow_extensions) continue;
+        fill_gaps(&runtime.best[k->type], &k->table);
+        if (!k->is_unit) fill_gaps(&runtime.simd[k->type], &k->table);
+    }
+    runtime.name = runtime.best[TYPE_S].name;
+    if (asked && !runtime.forced)
+        mopa_say("MOPA_BACKEND='%s' is not one that runs here (%s); using %s", name, valid,
+                 runtime.name);
 }
 
 static void read_settings(void)
@@ -81,7 +67,7 @@ static void read_settings(void)
     runtime.verbose = mopa_switch("MOPA_VERBOSE", false);
     mopa_tuning.mask_signals = mopa_switch("MOPA_MASK_SIGNALS", mopa_tuning.mask_signals);
     if (mopa_variable("MOPA_TUNE", tuning, sizeof tuning)) mopa_tune(&mopa_tuning, tuning);
-    choose_backends();
+    choose_kernels();
 }
 
 const struct runtime *mopa_settings(void)

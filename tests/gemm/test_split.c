@@ -5,7 +5,7 @@
 #include "support.h"
 #include "threading/workspace.h"
 
-static const struct backend KERNELS[] = {{.lanes = 16, .tile_rows = 64, .tile_columns = 6},
+static const struct gemm_kernel KERNELS[] = {{.lanes = 16, .tile_rows = 64, .tile_columns = 6},
                                          {.lanes = 4, .tile_rows = 16, .tile_columns = 5},
                                          {.lanes = 2, .tile_rows = 8, .tile_columns = 2}};
 static const struct cpu CPUS[] = {

@@ -92,6 +92,16 @@ START_TEST(larger_than_the_blocks)
 }
 END_TEST
 
+/* The emulated SME chips have every NEON extension. */
+START_TEST(what_the_unit_declines_gets_the_best_neon_kernel)
+{
+    configure(_i ? "narrow_extensions=1" : "");
+    const char *log = check_gemm(MOPA_BF16, 9, 7, 12, 0);
+    ck_assert_msg(log_has_field(log, _i ? "backend=neon" : "backend=neon+mmla"), "%s", log);
+    assert_path(check_gemm(MOPA_BF16, 40, 30, 20, 0), "streaming");
+}
+END_TEST
+
 START_TEST(nothing_to_add)
 {
     float c[] = {1, 2, 3, NAN};
@@ -126,6 +136,8 @@ TCase *gemm_tests(void)
     TCase *tests = tcase_create("gemm");
     tcase_add_loop_test(tests, every_layout_and_name, 0, 6);
     tcase_add_loop_test(tests, larger_than_the_blocks, 0, 2);
+    if (emulated() && strstr(expected_backend(), "sme"))
+        tcase_add_loop_test(tests, what_the_unit_declines_gets_the_best_neon_kernel, 0, 2);
     tcase_add_test(tests, nothing_to_add);
     tcase_add_test(tests, bad_arguments_change_nothing);
     return tests;

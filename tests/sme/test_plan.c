@@ -12,7 +12,7 @@ static const struct cpu M4 = {.l1 = 128 << 10, .l2 = (ptrdiff_t)16 * MB, .l2_cor
 static struct plan plan_for(enum type type, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, ptrdiff_t lda,
                             const struct machine *machine, ptrdiff_t vector_bytes)
 {
-    static const struct backend SME = {.name = "sme2"};
+    static const struct gemm_kernel SME;
     const struct product product = {.gemm = {m, n, k, {NULL, 1, lda}, {NULL, k, 1}, .alpha = 1},
                                     .type = type};
     struct plan plan;

@@ -1,9 +1,9 @@
-/* What the files of a SIMD backend call in each other. */
+/* What the files of a SIMD GEMM kernel call in each other. */
 #pragma once
 #include "kernels/gemm/finish.h"
 #include "pack/pack.h"
 
-/* Entries of struct backend. */
+/* Entries of struct gemm_kernel. */
 unsigned VARIANT(mopa_direct)(const struct gemm *gemm);
 unsigned VARIANT(mopa_direct_batch)(const struct gemm *first, const struct batch *batch);
 unsigned VARIANT(mopa_small)(const struct product *product);

@@ -25,7 +25,7 @@ enum {
 
 /* What every step of planning needs. */
 struct planner {
-    const struct backend *backend;
+    const struct gemm_kernel *kernel;
     const struct cpu *cpu;
     const struct tuning *tuning;
     ptrdiff_t size, reals; /* bytes and reals in an element */
@@ -58,7 +58,7 @@ static struct supply supply_of(const struct planner *p, struct view x, const str
                                ptrdiff_t k)
 {
     if (panels->packing == PACKED) { /* as A, a panel may leave lanes unused */
-        const ptrdiff_t spare = round_up(panels->width, p->backend->lanes) - panels->width;
+        const ptrdiff_t spare = round_up(panels->width, p->kernel->lanes) - panels->width;
         return (struct supply){ceil_div(min(other, FEW) * spare, panels->width), 0, NEVER};
     }
     /* Half of it is transposed, which takes twice as long into B's narrow panels. */
@@ -73,7 +73,7 @@ static struct supply supply_of(const struct planner *p, struct view x, const str
                                          : L2_TRANSPOSE_COST,
                            .as_b = x.step == 1 || !far ? 0 : FETCH_COST,
                            .as_rows = x.step == 1  ? 0
-                                      : by_element ? MOVE_COST * p->backend->lanes
+                                      : by_element ? MOVE_COST * p->kernel->lanes
                                                    : TRANSPOSE_COST};
 }
 
@@ -88,7 +88,7 @@ static enum method choose_method(const struct planner *p, const struct product *
         return (enum method)forced;
     /* Dot products load more than outer ones do, and follow fewer streams from memory. */
     const struct prices prices = {
-        p->backend->lanes,
+        p->kernel->lanes,
         p->reals,
         supply_of(p, g->a, &product->a_form, &product->a_panels, g->m, g->n, g->k),
         supply_of(p, g->b, &product->b_form, &product->b_panels, g->n, g->m, g->k),
@@ -111,7 +111,7 @@ static void settle_blocks(struct plan *plan, const struct planner *p, const stru
     enum { DEEPEST = 4096, MOST_PADDING = 32, ROOM_FOR_A = 4 << 20, ROOM_FOR_B = 8 << 20 };
     const struct tuning *tuning = p->tuning;
     plan->kc = balanced(g->k, min(tuning->kc ? tuning->kc : plan->kc, DEEPEST), 1);
-    if (plan->hints.dots) plan->kc = round_up(plan->kc, p->backend->lanes);
+    if (plan->hints.dots) plan->kc = round_up(plan->kc, p->kernel->lanes);
     const ptrdiff_t row = (plan->kc + MOST_PADDING) * p->size;
     plan->mc =
         balanced(g->m, min(tuning->mc ? tuning->mc : plan->mc, ROOM_FOR_A / row), plan->m_grain);
@@ -136,7 +136,7 @@ static void plan_dots(struct plan *plan, const struct planner *p, const struct g
 /* A is a single panel. */
 static bool has_few_rows(const struct planner *p, const struct gemm *g)
 {
-    return g->m <= p->backend->tile_rows;
+    return g->m <= p->kernel->tile_rows;
 }
 
 /* Whether a B that runs along the depth is worth packing all the same, for FETCH_COST a vector. In
@@ -145,7 +145,7 @@ static bool has_few_rows(const struct planner *p, const struct gemm *g)
 static bool repays_packing_b(const struct planner *p, const struct gemm *g, bool far)
 {
     enum { BYTES_FOR_EACH_INSTRUCTION = 4 * SHORTEST_LINE };
-    const bool by_vectors = p->backend->lanes * p->size == 16;
+    const bool by_vectors = p->kernel->lanes * p->size == 16;
     return far && g->k > FEW && !by_vectors &&
            g->m * p->size / BYTES_FOR_EACH_INSTRUCTION > FETCH_COST;
 }
@@ -156,10 +156,10 @@ static void choose_packing(struct plan *plan, const struct planner *p,
     const struct gemm *g = &product->gemm;
     const bool whole = product->c_triangle.uplo == WHOLE, few_rows = has_few_rows(p, g);
     const bool a_given = product->a_panels.packing == PACKED;
-    const bool small_c = g->m <= 2 * p->backend->tile_rows && g->n <= THIN;
+    const bool small_c = g->m <= 2 * p->kernel->tile_rows && g->n <= THIN;
     const bool streamed = small_c || (whole && !a_given && can_stream(p, g->a, g->m, g->n));
     const bool shallow = g->k <= MOST_LINES && g->m <= FEW &&
-                         !b_is_crowded(p->cpu, g, g->b.step * p->size, p->backend->tile_rows);
+                         !b_is_crowded(p->cpu, g, g->b.step * p->size, p->kernel->tile_rows);
     struct hints *hints = &plan->hints;
     hints->b_far = bytes_of(p, g->n, g->k) > p->l2 / 2;
 
@@ -169,7 +169,7 @@ static void choose_packing(struct plan *plan, const struct planner *p,
         in_place_if(is_readable(&product->b_form, &product->b_panels), b_wanted, p->tuning->pack_b);
 
     /* A single panel is packed only to close the gaps in it, for many columns. */
-    const bool a_wanted = few_rows ? g->n <= THIN || g->a.step <= p->backend->tile_rows : streamed;
+    const bool a_wanted = few_rows ? g->n <= THIN || g->a.step <= p->kernel->tile_rows : streamed;
     const bool a_readable = is_readable(&product->a_form, &product->a_panels) && g->a.stride == 1;
     plan->a_in_place = in_place_if(a_readable && plan->b_in_place, a_wanted, p->tuning->pack_a);
 
@@ -178,12 +178,12 @@ static void choose_packing(struct plan *plan, const struct planner *p,
     hints->a_far = !few_rows && !small_c && bytes_of(p, g->m, g->k) > p->l2 &&
                    (plan->a_in_place || (a_given && g->n <= 4 * (ptrdiff_t)FEW));
     hints->across = whole && !few_rows && plan->b_in_place &&
-                    ((shallow) || (a_given && g->n <= 2 * p->backend->tile_columns));
+                    ((shallow) || (a_given && g->n <= 2 * p->kernel->tile_columns));
     /* A pre-packed panel of B may be several tiles, and fewer against a short last panel of A. */
     const bool b_given = product->b_panels.packing == PACKED;
-    hints->one_tile_wide = g->n <= (b_given ? p->backend->tile_columns : plan->b_width) &&
+    hints->one_tile_wide = g->n <= (b_given ? p->kernel->tile_columns : plan->b_width) &&
                            (few_rows || !plan->a_in_place);
-    hints->a_streams = a_given && hints->one_tile_wide && g->n <= p->backend->tile_columns &&
+    hints->a_streams = a_given && hints->one_tile_wide && g->n <= p->kernel->tile_columns &&
                        bytes_of(p, g->m, g->k) > p->tuning->vector_cached;
 }
 
@@ -231,38 +231,38 @@ static void choose_blocks(struct plan *plan, const struct planner *p, const stru
 static void plan_outer(struct plan *plan, const struct planner *p, const struct product *product)
 {
     const struct gemm *g = &product->gemm;
-    const struct backend *backend = p->backend;
+    const struct gemm_kernel *kernel = p->kernel;
     plan->m_grain = plan->a_width = product->a_panels.packing == PACKED
                                         ? product->a_panels.width
-                                        : balanced(g->m, backend->tile_rows, backend->lanes);
+                                        : balanced(g->m, kernel->tile_rows, kernel->lanes);
     /* A tile with fewer rows has room for more columns. */
-    const ptrdiff_t rows = round_up(plan->a_width, backend->lanes);
+    const ptrdiff_t rows = round_up(plan->a_width, kernel->lanes);
     const ptrdiff_t columns =
-        min(backend->tile_rows * backend->tile_columns / rows, MOST_SUM_COLUMNS / p->reals);
+        min(kernel->tile_rows * kernel->tile_columns / rows, MOST_SUM_COLUMNS / p->reals);
     plan->n_grain = plan->b_width =
         product->b_panels.packing == PACKED ? product->b_panels.width : balanced(g->n, columns, 1);
     choose_packing(plan, p, product);
     choose_blocks(plan, p, product);
 }
 
-void mopa_plan_simd(struct plan *plan, const struct product *product, const struct backend *backend,
+void mopa_plan_simd(struct plan *plan, const struct product *product, const struct gemm_kernel *kernel,
                     const struct machine *machine)
 {
-    const struct planner p = {backend,
+    const struct planner p = {kernel,
                               machine->cpu,
                               machine->tuning,
                               element_size(product->type),
                               reals_per_element(product->type),
                               machine->cpu->l2 / machine->cpu->l2_cores};
     const enum method method = choose_method(&p, product);
-    *plan = (struct plan){.backend = backend,
+    *plan = (struct plan){.kernel = kernel,
                           .flipped = method == FLIPPED,
                           .share_b = method != OUTER                     ? NOT_SHARED
                                      : p.tuning->pack_b == PACK_TOGETHER ? SHARED
                                                                          : SHARED_IF_FASTER,
                           .interleaved = true,
                           .task = p.tuning->task ? p.tuning->task
-                                                 : TASK_INSTRUCTIONS * backend->lanes * p.reals};
+                                                 : TASK_INSTRUCTIONS * kernel->lanes * p.reals};
     if (method == DOTS) {
         plan_dots(plan, &p, &product->gemm);
     } else if (method == OUTER) {

@@ -58,7 +58,7 @@ static float scale_of(const float *row, ptrdiff_t count)
     return largest > 127 * FLT_MIN ? largest / 127 : FLT_MIN;
 }
 
-static void convert(void *restrict memory, const float *restrict from, ptrdiff_t count, float scale)
+static void quantise(void *restrict memory, const float *restrict from, ptrdiff_t count, float scale)
 {
     narrow *to = memory;
     ptrdiff_t l = 0;

@@ -11,7 +11,6 @@
 #define IS_BF16 (PASTE(FORMAT_, LETTER) == FORMAT_bf16)
 #define IS_F16 (PASTE(FORMAT_, LETTER) == FORMAT_f16)
 #define IS_I8 (PASTE(FORMAT_, LETTER) == FORMAT_i8)
-#define NARROW_TYPE (IS_I8 ? TYPE_I8 : IS_F16 ? TYPE_F16 : TYPE_BF16)
 
 #if IS_I8
 typedef int8_t narrow;
@@ -23,3 +22,6 @@ enum { SIZE = sizeof(narrow), STEP = STEP_BYTES / SIZE };
 
 /* struct panels counts its stride in lanes of this size. */
 enum { LANE_BYTES = 4 };
+
+/* The lanes that a row of a panel takes. */
+INLINE ptrdiff_t packed_lines(ptrdiff_t depth) { return round_up(depth, STEP) * SIZE / LANE_BYTES; }

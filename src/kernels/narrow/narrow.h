@@ -1,4 +1,4 @@
-/* What the backends of the narrow formats share with the layers above. Their operands are always
+/* What the kernels of the narrow formats share with the layers above. Their operands are always
  * packed, with the depth padded by zeros to whole steps, and a last panel by repeating its last
  * row. */
 #pragma once
@@ -7,13 +7,11 @@
 /* A step is this much of a row: 8 values of 16 bits, or 16 of int8. */
 enum { STEP_BYTES = 16 };
 
-/* An int8 product no deeper than this fits 32 bits. Until its epilogue, C holds those integers. */
-enum { DEEPEST_INT8 = 1 << 17 };
-
-/* Element (i, j) of C leaves as clamp(sum * (a_scales[i] * b_scales[j]) + bias[i], low, high). */
+/* Element (i, j) of C leaves as clamp(sum * (a_scales[i] * b_scales[j]) + bias[i], low, high).
+ * Until then, C holds the sums as int32 if the format has an integer_depth. */
 struct epilogue {
     const float *origin;              /* element (0, 0), from which a block finds its place */
-    const float *a_scales, *b_scales; /* of int8 alone */
+    const float *a_scales, *b_scales; /* NULL unless the format has row_scales */
     const float *bias;                /* or NULL */
     float low, high;
 };
@@ -37,26 +35,16 @@ INLINE float after_epilogue(const struct epilogue *e, float sum, ptrdiff_t i, pt
     return sum > e->high ? e->high : sum;
 }
 
-struct narrow_kernels {
-    /* The step between the int8 values that stand for a row; NaN unless the row is finite. */
-    float (*scale_of)(const float *row, ptrdiff_t count);
-    /* Rounds to the format; int8 divides by `scale` first. */
-    void (*convert)(void *to, const float *from, ptrdiff_t count, float scale);
-};
-
-/* What a backend's kernels ask of a plan. */
+/* What a kernel asks of a plan. */
 struct narrow_tiles {
     ptrdiff_t rows, columns;                 /* the widths of panels; B's is at most this */
     ptrdiff_t column_unit;                   /* of which B's width is a multiple */
     ptrdiff_t one_row_width, one_row_panels; /* B's width, and A's panels at once, for one column */
-    ptrdiff_t sweep, room; /* columns that pass each panel of A in turn, and their bytes of cache */
+    ptrdiff_t sweep, cache; /* columns that pass each panel of A in turn, and their bytes of cache */
     ptrdiff_t task;
-    bool widens;
+    short b_extra_bytes; /* as in struct panels */
 };
 
 void mopa_plan_narrow(struct plan *plan, const struct product *product,
-                      const struct backend *backend, const struct tuning *tuning,
+                      const struct gemm_kernel *kernel, const struct tuning *tuning,
                       const struct narrow_tiles *tiles);
-
-/* A backend's `direct`, where nothing is read in place. */
-unsigned mopa_decline(const struct gemm *gemm);

@@ -1,46 +1,10 @@
-/* The backend of one SIMD instruction set for one narrow format. A is packed in groups (pack.h).
+/* The GEMM kernel of one SIMD instruction set for one narrow format. A is packed in groups (pack.h).
  * So is B if it is read in pairs; otherwise its columns take turns by whole steps. */
 #include "cpu/cache.h"
 #include "kernels/narrow/products.h"
 #include "threading/limits.h"
 
 #include "kernels/narrow/pack.h" /* after products.h, which sets the group */
-
-/* The backend's name, what it needs, and where it stands among its instruction set's extensions. */
-#if defined(ISA_IS_NEON_MMLA)
-#define IDENTITY "neon+mmla", IS_I8 ? FEATURE_I8MM : FEATURE_BF16, .extension = 2
-#elif defined(ISA_IS_NEON_DOT)
-#define IDENTITY "neon+dot", FEATURE_DOT, .extension = 1, .extended = &mopa_backend_neon_mmla_i8
-#elif defined(ISA_IS_NEON)
-#define IDENTITY                                                                                   \
-    "neon", FEATURE_NEON,                                                                          \
-        .extended = IS_I8     ? &mopa_backend_neon_dot_i8                                          \
-                    : IS_BF16 ? &mopa_backend_neon_mmla_bf16                                       \
-                              : NULL
-#elif defined(ISA_IS_AVX512_VNNI)
-#define IDENTITY "avx512+vnni", MOPA_PORTABLE_AVX512 ? 0 : FEATURE_VNNI, .extension = 1
-#elif defined(ISA_IS_AVX512)
-#define IDENTITY                                                                                   \
-    "avx512", MOPA_PORTABLE_AVX512 ? 0 : FEATURE_AVX512 | FEATURE_F16C,                            \
-        .extended = IS_I8 ? &mopa_backend_avx512_vnni_i8 : NULL
-#elif defined(ISA_IS_AVX2)
-#define IDENTITY "avx2", FEATURE_AVX2 | FEATURE_F16C
-#elif defined(ISA_IS_GENERIC) || defined(ISA_IS_SSE2)
-#define IDENTITY QUOTE(ISA), 0
-#endif
-
-extern INTERNAL const struct backend mopa_backend_neon_dot_i8, mopa_backend_neon_mmla_i8,
-    mopa_backend_neon_mmla_bf16, mopa_backend_avx512_vnni_i8;
-
-/* Float's, for C. An extension has its instruction set's. */
-#if defined(ISA_IS_NEON)
-#define TRANSPOSE mopa_transpose_neon_s
-#elif defined(ISA_IS_AVX512)
-#define TRANSPOSE mopa_transpose_avx512_s
-#else
-#define TRANSPOSE REAL_VARIANT(mopa_transpose)
-#endif
-transpose_fn TRANSPOSE;
 
 #if defined(ISA_IS_AVX2) || (defined(ISA_IS_NEON) && PAIRS) || defined(ISA_IS_AVX512)
 #define COLUMNS 6
@@ -322,10 +286,10 @@ static struct panels layout(enum side side, ptrdiff_t depth)
 {
     (void)side; /* only A is packed before its partner is known */
     return (struct panels){
-        .packing = PACK_NOW, .width = ROWS, .stride = ROWS * packed_lines(NARROW_TYPE, depth)};
+        .packing = PACK_NOW, .width = ROWS, .stride = ROWS * packed_lines(depth)};
 }
 
-static void plan(struct plan *to, const struct product *product, const struct backend *backend,
+static void plan(struct plan *to, const struct product *product, const struct gemm_kernel *kernel,
                  const struct machine *machine)
 {
     enum { TASK_INSTRUCTIONS = 1 << 17 };
@@ -335,25 +299,21 @@ static void plan(struct plan *to, const struct product *product, const struct ba
                                        .one_row_width = 1 + PAIRS,
                                        .one_row_panels = MOST_PANELS,
                                        .sweep = SWEEP_COLUMNS,
-                                       .room = machine->cpu->l2 / machine->cpu->l2_cores / 2,
+                                       .cache = machine->cpu->l2 / machine->cpu->l2_cores / 2,
                                        .task = TASK_INSTRUCTIONS * LANES,
-                                       .widens = WIDENS};
-    mopa_plan_narrow(to, product, backend, machine->tuning, &tiles);
+                                       .b_extra_bytes = WIDENS * SIZE};
+    mopa_plan_narrow(to, product, kernel, machine->tuning, &tiles);
 }
 
-static const struct narrow_kernels CONVERSIONS = {scale_of, convert};
+const struct quantiser VARIANT(mopa_quantiser) = {scale_of, quantise};
 
-const struct backend VARIANT(mopa_backend) = {
-    IDENTITY,
+const struct gemm_kernel VARIANT(mopa_gemm) = {
     .lanes = LANES,
     .tile_rows = ROWS,
     .tile_columns = COLUMNS,
-    .direct = mopa_decline,
     .plan = plan,
     .thread_limit = mopa_thread_limit,
     .layout = layout,
     .block = run_block,
     .pack = pack,
-    .transpose = TRANSPOSE,
-    .narrow = &CONVERSIONS,
 };

@@ -5,6 +5,7 @@
 #include "config/tuning.h"
 #include "cpu/cache.h"
 #include "kernels/triangles/leaf_tile.h"
+#include "threading/limits.h"
 #include "threading/workspace.h"
 
 /* The longest strip, which lives on the stack. */
@@ -147,9 +148,8 @@ INLINE bool repays_packing(const struct leaf *leaf)
            (leaf->order > SMALL_ORDER && strips >= (leaf->t.stride == 1 ? 8 : 24));
 }
 
-static unsigned run(const struct leaf *leaf, const struct backend *self)
+static unsigned run(const struct leaf *leaf)
 {
-    (void)self;
     _Alignas(SHORTEST_LINE) real strip[LARGEST_ORDER * WIDTH];
     struct pivot pivots[IS_COMPLEX ? LARGEST_ORDER : 1];
     const ptrdiff_t order = leaf->order, ld = leaf->ld * REALS;
@@ -203,13 +203,13 @@ INLINE bool has_few_vectors(const struct leaf *leaf)
 
 /* GEMM's lanes can run down T's columns, so it takes most of a large triangle if there are too few
  * vectors to fill the lanes here. */
-static struct leaf_plan plan(const struct leaf *leaf, const struct backend *self)
+static struct leaf_plan plan(const struct leaf *leaf)
 {
-    if (has_few_vectors(leaf)) return (struct leaf_plan){self, 1, true};
+    if (has_few_vectors(leaf)) return (struct leaf_plan){LEAF_BY_VECTORS, 1};
     const ptrdiff_t tuned = min(mopa_tuning.leaf, mopa_tuning.triangle_side / REALS);
     const bool idle = leaf->count < ELEMENTS && leaf->t.stride == 1;
     const bool whole = leaf->order <= clamp(tuned, 1, idle ? SMALL_ORDER : LARGEST_ORDER);
-    return (struct leaf_plan){whole ? self : NULL, WIDTH, false};
+    return (struct leaf_plan){whole ? LEAF_TAKEN : LEAF_HALVED, WIDTH};
 }
 
-const struct triangle_kernels VARIANT(mopa_triangles) = {plan, run, 1 << 18};
+const struct triangle_kernels VARIANT(mopa_triangles) = {plan, run, mopa_thread_limit, 1 << 18};

@@ -1,6 +1,5 @@
 /* The core's side of the SME backends: describes blocks to the unit and sends them through the
  * gateway. Built without the SME flags. */
-#include "kernels/triangles/leaf.h"
 #include "units/sme/gemv.h"
 #include "units/sme/plan.h"
 #include "units/sme/unit_block.h"
@@ -13,8 +12,7 @@
 #define COMPLEX_TYPED(name) name##_c
 #endif
 
-extern INTERNAL const struct backend TYPED(mopa_backend_neon), COMPLEX_TYPED(mopa_backend_neon);
-#define NEON TYPED(mopa_backend_neon)
+void TYPED(mopa_pack_neon)(const struct product *block, enum side side);
 
 enum { SIZE = sizeof(real) };
 
@@ -66,7 +64,7 @@ INLINE void describe(struct unit_block *block, const struct gemm *g, real alpha)
 static void pack_on_core(const struct product *p, enum side side, struct operand *operand)
 {
     if (operand->panels.packing != PACK_NOW || operand->form->structure == GENERAL) return;
-    NEON.pack(p, side);
+    TYPED(mopa_pack_neon)(p, side);
     operand->panels.packing = PACKED;
 }
 
@@ -171,16 +169,9 @@ static unsigned run_whole(const struct gemm *g, const struct batch *batch, strea
 
 INLINE unsigned direct(const struct gemm *g, bool sme2)
 {
-    if (!repays_streaming(&mopa_tuning, g->m, g->n, g->k, SIZE)) return NEON.direct(g);
     if (g->m * g->n * g->k > streaming_task(&mopa_tuning, SIZE) && mopa_sme_thread_limit() > 1)
         return 0;
     return run_whole(g, NULL, runner(sme2));
-}
-
-INLINE unsigned direct_batch(const struct gemm *g, const struct batch *batch, bool sme2)
-{
-    if (!repays_streaming(&mopa_tuning, g->m, g->n, g->k, SIZE)) return NEON.direct_batch(g, batch);
-    return run_whole(g, batch, runner(sme2));
 }
 
 static unsigned direct_sme(const struct gemm *g) { return direct(g, false); }
@@ -190,27 +181,28 @@ static unsigned block_sme2(const struct block *block) { return run_block(block, 
 
 static unsigned batch_sme(const struct gemm *g, const struct batch *batch)
 {
-    return direct_batch(g, batch, false);
+    return run_whole(g, batch, runner(false));
 }
 
 static unsigned batch_sme2(const struct gemm *g, const struct batch *batch)
 {
-    return direct_batch(g, batch, true);
+    return run_whole(g, batch, runner(true));
 }
 
-static unsigned small(const struct product *p)
+static bool accepts(const struct gemm *g)
 {
-    const ptrdiff_t reals = reals_per_element(p->type);
-    const int64_t work = capped_product(capped_product(p->gemm.m, p->gemm.n), p->gemm.k);
-    return work * reals * reals < with_masking(&mopa_tuning, mopa_tuning.sme_least_work)
-               ? (reals == 1 ? &NEON : &COMPLEX_TYPED(mopa_backend_neon))->small(p)
-               : 0;
+    return repays_streaming(&mopa_tuning, g->m, g->n, g->k, SIZE);
 }
 
-static void plan(struct plan *to, const struct product *product, const struct backend *backend,
+static bool accepts_complex(const struct gemm *g)
+{
+    return repays_streaming(&mopa_tuning, 2 * g->m, g->n, 2 * g->k, SIZE);
+}
+
+static void plan(struct plan *to, const struct product *product, const struct gemm_kernel *kernel,
                  const struct machine *machine)
 {
-    mopa_plan_sme(to, product, backend, machine, read_streaming_bytes());
+    mopa_plan_sme(to, product, kernel, machine, read_streaming_bytes());
 }
 
 static struct panels layout(enum side side, ptrdiff_t depth)
@@ -239,17 +231,12 @@ static unsigned gemv(const struct gemm *g)
     return mopa_sme_call(dots ? TYPED(mopa_sme2_dots) : TYPED(mopa_sme2_combine), &block);
 }
 
-extern INTERNAL const struct triangle_kernels TYPED(mopa_triangles_sme),
-    COMPLEX_TYPED(mopa_triangles_sme);
+#define TABLE(version) \
+    .plan = plan, .thread_limit = mopa_sme_thread_limit, .layout = layout, .pack = TYPED(mopa_pack_neon), \
+    .direct = direct_##version, .direct_batch = batch_##version, .block = block_##version, .factor_panel = 24
 
-#define UNIT(version, features, OF_TYPE)                                                           \
-    .name = #version, .needs = FEATURE_SME | (features) | (IS_DOUBLE ? FEATURE_SME_F64F64 : 0),    \
-    .next = &OF_TYPE(mopa_backend_neon), .plan = plan, .thread_limit = mopa_sme_thread_limit,      \
-    .layout = layout, .direct = direct_##version, .direct_batch = batch_##version, .small = small, \
-    .block = block_##version, .triangles = &OF_TYPE(mopa_triangles_sme), .factor_panel = 24
-
-const struct backend TYPED(mopa_backend_sme) = {UNIT(sme, 0, TYPED)};
-const struct backend TYPED(mopa_backend_sme2) = {UNIT(sme2, FEATURE_SME2, TYPED),
-                                                 .wants_gemv = wants_gemv, .gemv = gemv};
-const struct backend COMPLEX_TYPED(mopa_backend_sme) = {UNIT(sme, 0, COMPLEX_TYPED)};
-const struct backend COMPLEX_TYPED(mopa_backend_sme2) = {UNIT(sme2, FEATURE_SME2, COMPLEX_TYPED)};
+const struct gemm_kernel TYPED(mopa_gemm_sme) = {accepts, TABLE(sme)};
+const struct gemm_kernel TYPED(mopa_gemm_sme2) = {accepts, TABLE(sme2)};
+const struct gemm_kernel COMPLEX_TYPED(mopa_gemm_sme) = {accepts_complex, TABLE(sme)};
+const struct gemm_kernel COMPLEX_TYPED(mopa_gemm_sme2) = {accepts_complex, TABLE(sme2)};
+const struct gemv_kernel TYPED(mopa_gemv_sme2) = {wants_gemv, gemv, mopa_sme_thread_limit};

@@ -56,7 +56,7 @@ static void plan_blocks(struct plan *plan, const struct product *product, ptrdif
     plan->kc = kc / reals;
 }
 
-void mopa_plan_sme(struct plan *plan, const struct product *product, const struct backend *backend,
+void mopa_plan_sme(struct plan *plan, const struct product *product, const struct gemm_kernel *kernel,
                    const struct machine *machine, ptrdiff_t vector_bytes)
 {
     const struct gemm *g = &product->gemm;
@@ -64,13 +64,8 @@ void mopa_plan_sme(struct plan *plan, const struct product *product, const struc
     const ptrdiff_t size = real_size(product->type), reals = reals_per_element(product->type);
     const ptrdiff_t lanes = vector_bytes / size;
     const bool a_given = product->a_panels.packing == PACKED;
-    if (!a_given && product->b_panels.packing != PACKED &&
-        !repays_streaming(tuning, g->m * reals, g->n, g->k * reals, size)) {
-        backend->next->plan(plan, product, backend->next, machine);
-        return;
-    }
     *plan = (struct plan){
-        .backend = backend,
+        .kernel = kernel,
         .a_width = a_given || reals == 2 ? SPAN * lanes : a_panel_width(g->m, lanes),
         .b_width = lanes,
         .m_grain = SPAN * lanes / reals,

@@ -2,7 +2,5 @@
 #pragma once
 #include "kernels/plan.h"
 
-/* Hands a product that does not repay streaming mode to the next backend, unless it is pre-packed.
- */
-void mopa_plan_sme(struct plan *plan, const struct product *product, const struct backend *backend,
+void mopa_plan_sme(struct plan *plan, const struct product *product, const struct gemm_kernel *kernel,
                    const struct machine *machine, ptrdiff_t vector_bytes);

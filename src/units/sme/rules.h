@@ -8,7 +8,7 @@
 #include "base/product.h"
 #include "config/tuning.h"
 #include "cpu/cpu.h"
-#include "kernels/backend.h"
+#include "kernels/kernels.h"
 #include "threading/workspace.h"
 
 /* A panel of B is one vector wide, and one of A up to this many. C is walked in squares of this

@@ -3,7 +3,7 @@
  * mt * y + x is x tiles down and y across. Groups are passed as four integers, since a struct would
  * go through memory, and a core store holds up the unit. */
 #pragma once
-#include "kernels/backend.h"
+#include "kernels/kernels.h"
 #include "units/sme/unit_block.h"
 #include "units/sme/za.h"
 

@@ -1,4 +1,4 @@
-/* The core's side of the SME backends for a narrow format. The core converts and packs: on the
+/* The core's side of the SME kernels for a narrow format. The core converts and packs: on the
  * unit, each operation with a result in a register takes four cycles. */
 #define GROUP_BYTES 4
 #include "kernels/narrow/pack.h"
@@ -6,8 +6,6 @@
 #include "units/sme/narrow/kernel.h"
 #include "units/sme/rules.h"
 #include "threading/limits.h"
-
-extern INTERNAL const struct backend TYPED(mopa_backend_neon);
 
 INLINE ptrdiff_t lanes(void) { return read_streaming_bytes() / LANE_BYTES; }
 
@@ -56,7 +54,7 @@ static unsigned run_block(const struct block *given, streaming_fn *run)
     const unsigned packed = pack_operands(p, pack);
     struct narrow_block block = {.m = g->m,
                                  .n = g->n,
-                                 .lines = packed_lines(NARROW_TYPE, g->k),
+                                 .lines = packed_lines(g->k),
                                  .a = p->a_panels.data,
                                  .b = p->b_panels.data,
                                  .a_stride = p->a_panels.stride,
@@ -85,47 +83,44 @@ static struct panels layout(enum side side, ptrdiff_t depth)
 {
     const ptrdiff_t width = (side == SIDE_A ? 4 : 1) * lanes();
     return (struct panels){
-        .packing = PACK_NOW, .width = width, .stride = width * packed_lines(NARROW_TYPE, depth)};
+        .packing = PACK_NOW, .width = width, .stride = width * packed_lines(depth)};
 }
 
-static void plan(struct plan *to, const struct product *product, const struct backend *backend,
+static void plan(struct plan *to, const struct product *product, const struct gemm_kernel *kernel,
                  const struct machine *machine)
 {
     enum { COLUMNS = 256 }; /* with fewer, reading A from memory would set the pace */
     const struct gemm *g = &product->gemm;
     const struct tuning *tuning = machine->tuning;
-    if (product->a_panels.packing != PACKED &&
-        !repays_streaming(tuning, g->m, g->n, g->k, sizeof(float))) {
-        backend->next->plan(to, product, backend->next, machine);
-        return;
-    }
     const struct narrow_tiles tiles = {.rows = 4 * lanes(),
                                        .columns = lanes(),
                                        .column_unit = lanes(),
                                        .one_row_width = 1,
                                        .one_row_panels = 1,
                                        .sweep = COLUMNS,
-                                       .room = resident_bytes(machine->cpu, tuning) / 2,
+                                       .cache = resident_bytes(machine->cpu, tuning) / 2,
                                        .task = streaming_task(tuning, sizeof(float))};
-    mopa_plan_narrow(to, product, backend, tuning, &tiles);
+    mopa_plan_narrow(to, product, kernel, tuning, &tiles);
     /* The unit sweeps a whole block. Where each block packs A again, they are wider. */
     to->nc = min(to->nc, balanced(g->n, g->a.data ? 4 * COLUMNS : COLUMNS, to->b_width));
 }
 
-#define BACKEND(version, features)                                                                 \
+static bool accepts(const struct gemm *g)
+{
+    return repays_streaming(&mopa_tuning, g->m, g->n, g->k, sizeof(float));
+}
+
+#define TABLE(version)                                                                             \
     static unsigned block_##version(const struct block *block)                                     \
     {                                                                                              \
         return run_block(block, TYPED(mopa_narrow_block_##version));                               \
     }                                                                                              \
-    const struct backend TYPED(mopa_backend_##version) = {.name = #version,                        \
-                                                          .needs = (features),                     \
-                                                          .next = &TYPED(mopa_backend_neon),       \
-                                                          .direct = mopa_decline,                  \
+    const struct gemm_kernel TYPED(mopa_gemm_##version) = {.accepts = accepts,                     \
                                                           .plan = plan,                            \
                                                           .thread_limit = mopa_sme_thread_limit,   \
                                                           .layout = layout,                        \
-                                                          .block = block_##version,                \
-                                                          .pack = pack}
+                                                          .pack = pack,                            \
+                                                          .block = block_##version}
 
-BACKEND(sme, FEATURE_SME);
-BACKEND(sme2, FEATURE_SME2);
+TABLE(sme);
+TABLE(sme2);

@@ -7,6 +7,7 @@
 #include "kernels/triangles/pivot.h"
 #include "units/sme/rules.h"
 #include "units/sme/triangle/stay.h"
+#include "threading/limits.h"
 #include "threading/workspace.h"
 
 enum { SIZE = sizeof(real) };
@@ -47,15 +48,14 @@ INLINE bool repays_stay(const struct leaf *leaf, ptrdiff_t lanes)
     return neon >= with_masking(&mopa_tuning, stay) + capped_product(lines, stay) / LINES_IN_A_STAY;
 }
 
-static struct leaf_plan plan(const struct leaf *leaf, const struct backend *self)
+static struct leaf_plan plan(const struct leaf *leaf)
 {
     const ptrdiff_t order = leaf->order * REALS, lanes = streaming_lanes();
-    const struct leaf_plan halved = {NULL, 0, false};
+    const struct leaf_plan halved = {LEAF_HALVED, 0}, declined = {LEAF_DECLINED, 0};
     if (order > clamp(mopa_tuning.triangle_side, REALS, LARGEST_ORDER)) return halved;
-    if (!repays_stay(leaf, lanes)) return self->next->triangles->plan(leaf, self->next);
-    if (has_moderate_pivots(leaf)) return (struct leaf_plan){self, STRIP_TILES * (int)lanes, false};
-    if (order > max(mopa_tuning.sme_leaf, REALS)) return halved;
-    return self->next->triangles->plan(leaf, self->next);
+    if (!repays_stay(leaf, lanes)) return declined;
+    if (has_moderate_pivots(leaf)) return (struct leaf_plan){LEAF_TAKEN, STRIP_TILES * (int)lanes};
+    return order > max(mopa_tuning.sme_leaf, REALS) ? halved : declined;
 }
 
 #if IS_DOUBLE
@@ -97,7 +97,7 @@ INLINE bool reads_in_place(const struct leaf *leaf, ptrdiff_t lanes)
            !(tuning->sme_slow_stride && pitch % tuning->sme_slow_stride == 0);
 }
 
-static unsigned run(const struct leaf *leaf, const struct backend *self)
+static unsigned run(const struct leaf *leaf, bool has_sme2)
 {
     const ptrdiff_t order = leaf->order * REALS, lanes = streaming_lanes();
     const ptrdiff_t pivots = round_up(2 * REALS * order, LONGEST_LINE / SIZE);
@@ -126,12 +126,17 @@ static unsigned run(const struct leaf *leaf, const struct backend *self)
     }
 
     /* Four-slice moves do not exist for the tiles of two doubles that 128 bits give. */
-    const bool sme2 = self->needs & FEATURE_SME2 && lanes >= 4;
+    const bool sme2 = has_sme2 && lanes >= 4;
     const unsigned path = mopa_sme_call(
         sme2 ? REAL_TYPED(mopa_run_triangle_sme2) : REAL_TYPED(mopa_run_triangle_sme), &stay);
     mopa_release(memory);
     return path;
 }
 
+static unsigned run_sme(const struct leaf *leaf) { return run(leaf, false); }
+static unsigned run_sme2(const struct leaf *leaf) { return run(leaf, true); }
+
 /* The unit does a quarter as many multiply-adds in double. */
-const struct triangle_kernels TYPED(mopa_triangles_sme) = {plan, run, 1 << (IS_DOUBLE ? 19 : 21)};
+enum { TASK = 1 << (IS_DOUBLE ? 19 : 21) };
+const struct triangle_kernels TYPED(mopa_triangles_sme) = {plan, run_sme, mopa_sme_thread_limit, TASK},
+    TYPED(mopa_triangles_sme2) = {plan, run_sme2, mopa_sme_thread_limit, TASK};

@@ -1,10 +1,8 @@
 /* The pass over C that involves no product. */
 #include <string.h>
 
-#include "base/product.h"
 #include "base/real.h"
-
-void TYPED(mopa_scale)(const struct product *product);
+#include "gemm/gemm.h"
 
 static void scale_run(real *c, ptrdiff_t count, real beta, real beta_imag)
 {
