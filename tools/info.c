@@ -50,7 +50,8 @@ static void print_backend(const struct cpu *cpu, const struct runtime *runtime)
     if (strcmp(for_double, runtime->name) != 0)
         printf("double:        %s (this CPU's SME lacks F64F64)\n", for_double);
     printf("can run:      ");
-    for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));) printf(" %s", k->backend);
+    for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));)
+        printf(" %s", k->backend);
     printf("\n");
 }
 

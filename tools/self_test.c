@@ -48,7 +48,8 @@ static bool run_variant(const struct check *check, int variant)
 {
     const bool is_double = variant & 1;
     const enum type type = is_double ? TYPE_D : TYPE_S;
-    const ptrdiff_t bytes = mopa_kernels(type)->gemm != mopa_simd_kernels(type)->gemm ? mopa_streaming_bytes() : 64;
+    const ptrdiff_t bytes =
+        mopa_kernels(type)->gemm != mopa_simd_kernels(type)->gemm ? mopa_streaming_bytes() : 64;
     const int lanes = (int)bytes / (is_double ? 8 : 4);
     const struct trial trial = {.routine = check->routine,
                                 .is_double = is_double,
@@ -141,7 +142,8 @@ static bool test_backend(const struct listed_kernel *first)
 bool self_test(void)
 {
     bool passed = true;
-    for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));) passed &= test_backend(k);
+    for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));)
+        passed &= test_backend(k);
     printf("self-test %s\n", passed ? "passed" : "FAILED");
     return passed;
 }

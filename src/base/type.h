@@ -12,13 +12,13 @@ enum type { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_BF16, TYPE_F16, TYPE_I8 };
 enum { PRECISIONS = 2, TYPES = 4 };
 
 struct format {
-    char prefix[8];        /* of a routine's name */
-    short block, bytes;    /* so many elements along the depth, a power of two, take so many bytes */
-    short step;            /* a packed panel's depth is padded to this greater power of two */
-    enum type activations; /* the format of B */
+    char prefix[8];     /* of a routine's name */
+    short block, bytes; /* so many elements along the depth, a power of two, take so many bytes */
+    short step;         /* a packed panel's depth is padded to this greater power of two */
+    enum type activations;   /* the format of B */
     short reals, real_bytes; /* an element of C has so many reals of this size */
     bool row_scales;         /* each row has a float factor, which is kept outside the panels */
-    int integer_depth;       /* if not 0, the sums are int32, and cannot overflow up to this depth */
+    int integer_depth; /* if not 0, the sums are int32, and cannot overflow up to this depth */
 };
 
 static const struct format FORMATS[] = {
@@ -27,7 +27,7 @@ static const struct format FORMATS[] = {
     [TYPE_C] = {"c", 1, 8, 1, TYPE_C, 2, 4, false, 0},
     [TYPE_Z] = {"z", 1, 16, 1, TYPE_Z, 2, 8, false, 0},
     [TYPE_BF16] = {"b", 1, 2, 8, TYPE_BF16, 1, 4, false, 0},
-    [TYPE_F16] = {"h", 1, 2, 8, TYPE_F16, 1, 4, false, 0},
+    [TYPE_F16] = {"h", 1, 2, 8, TYPE_F16, 1, 4, true, 0},
     [TYPE_I8] = {"i", 1, 1, 16, TYPE_I8, 1, 4, true, 1 << 17},
 };
 enum { FORMAT_COUNT = COUNT_OF(FORMATS) };

@@ -18,7 +18,8 @@ static void note(struct recursion *call, unsigned path, int threads)
     if (threads > call->threads) call->threads = threads;
 }
 
-static void descend(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels);
+static void descend(struct recursion *call, const struct leaf *leaf,
+                    const struct triangle_kernels *kernels);
 
 INLINE unsigned run_by_vectors(enum type type, const struct leaf *leaf)
 {
@@ -31,7 +32,8 @@ INLINE unsigned run_by_vectors(enum type type, const struct leaf *leaf)
 }
 
 /* Changes `kernels` to the SIMD ones if a unit declines. */
-INLINE struct leaf_plan plan_leaf(enum type type, const struct leaf *leaf, const struct triangle_kernels **kernels)
+INLINE struct leaf_plan plan_leaf(enum type type, const struct leaf *leaf,
+                                  const struct triangle_kernels **kernels)
 {
     const struct leaf_plan plan = (*kernels)->plan(leaf);
     if (plan.verdict != LEAF_DECLINED) return plan;
@@ -39,7 +41,8 @@ INLINE struct leaf_plan plan_leaf(enum type type, const struct leaf *leaf, const
     return (*kernels)->plan(leaf);
 }
 
-static void run_leaf(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels)
+static void run_leaf(struct recursion *call, const struct leaf *leaf,
+                     const struct triangle_kernels *kernels)
 {
     const unsigned path = kernels->run(leaf);
     if (path)
@@ -78,7 +81,8 @@ INLINE ptrdiff_t threads_repaid(enum type type, const struct leaf *leaf,
 }
 
 /* Each task packs the triangle for itself, so there are no more of them than balance needs. */
-static void share_out(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels, struct leaf_plan plan)
+static void share_out(struct recursion *call, const struct leaf *leaf,
+                      const struct triangle_kernels *kernels, struct leaf_plan plan)
 {
     const ptrdiff_t repaid = threads_repaid(call->type, leaf, kernels);
     const ptrdiff_t most = min(repaid, ceil_div(leaf->count, plan.grain));
@@ -129,7 +133,8 @@ static NOINLINE void update(struct recursion *call, const struct leaf *in, const
 }
 
 /* The cut is a round number near the middle, which keeps the products in whole tiles. */
-static void halve(struct recursion *call, const struct leaf *whole, const struct triangle_kernels *kernels)
+static void halve(struct recursion *call, const struct leaf *whole,
+                  const struct triangle_kernels *kernels)
 {
     ptrdiff_t round = 64;
     while (round > 1 && 4 * round > whole->order) round /= 2;
@@ -145,7 +150,8 @@ static void halve(struct recursion *call, const struct leaf *whole, const struct
     descend(call, whole->solve ? dependent : independent, kernels);
 }
 
-static void descend(struct recursion *call, const struct leaf *leaf, const struct triangle_kernels *kernels)
+static void descend(struct recursion *call, const struct leaf *leaf,
+                    const struct triangle_kernels *kernels)
 {
     const struct triangle_kernels *taker = kernels;
     const struct leaf_plan plan = plan_leaf(call->type, leaf, &taker);

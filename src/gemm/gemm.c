@@ -25,8 +25,9 @@ static void scale(const struct product *p)
 /* Pre-packed panels are in the best kernel's layout, which no other can read. */
 struct plan mopa_plan(const struct product *p)
 {
-    const struct gemm_kernel *kernel = has_prepacked(p) ? mopa_kernels(p->type)->gemm
-                                                        : kernel_for(mopa_runtime(), p->type, &p->gemm);
+    const struct gemm_kernel *kernel = has_prepacked(p)
+                                           ? mopa_kernels(p->type)->gemm
+                                           : kernel_for(mopa_runtime(), p->type, &p->gemm);
     struct plan plan;
     kernel->plan(&plan, p, kernel, &(struct machine){&mopa_this_cpu, &mopa_tuning});
     return plan;
@@ -117,7 +118,8 @@ static void batch_task(void *context, ptrdiff_t task)
         items.c += start;
     }
     const struct gemm_kernel *kernel = run->plan.kernel;
-    unsigned path = is_plain(&first) && kernel->direct_batch ? kernel->direct_batch(&first.gemm, &items) : 0;
+    unsigned path =
+        is_plain(&first) && kernel->direct_batch ? kernel->direct_batch(&first.gemm, &items) : 0;
     for (ptrdiff_t i = path ? items.count : 0; i < items.count; i++) {
         const struct product item = item_of(run, start + i);
         const unsigned direct = is_plain(&item) ? 0 : multiply_direct(&item);

@@ -5,12 +5,12 @@
 
 /* How a product ran. No path at all means that there was nothing to do. */
 struct outcome {
-    unsigned path;                 /* enum path */
+    unsigned path; /* enum path */
     int threads;
 };
 
-/* Any product, on as many threads as are worth waking. It reads neither operand if alpha or k is 0. An
- * operand's panels are IN_PLACE, or PACKED by mopa_prepack(). */
+/* Any product, on as many threads as are worth waking. It reads neither operand if alpha or k is 0.
+ * An operand's panels are IN_PLACE, or PACKED by mopa_prepack(). */
 struct outcome mopa_multiply(const struct product *product);
 
 /* Products that share `first`'s shape, threaded across the batch. */

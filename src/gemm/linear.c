@@ -1,7 +1,6 @@
 #include "gemm/linear.h"
 
-#include <string.h>
-
+#include "base/float16.h"
 #include "gemm/nest.h"
 #include "gemm/split.h"
 #include "threading/pool.h"
@@ -58,6 +57,24 @@ static void convert(struct conversion *c)
     mopa_parallel(threads, ceil_div(c->extent, c->panels.width), conversion_task, c);
 }
 
+static struct scale_range range_of(const float *scales, ptrdiff_t count)
+{
+    struct scale_range range = {1, 1};
+    for (ptrdiff_t i = 0; scales && i < count; i++) {
+        const float size = __builtin_fabsf(scales[i]);
+        if (size == 0 || !__builtin_isfinite(size)) continue;
+        if (size < range.least) range.least = size;
+        if (size > range.most) range.most = size;
+    }
+    return range;
+}
+
+static bool products_fit_float(struct scale_range a, struct scale_range b)
+{
+    return is_normal_float((double)a.least * (double)b.least) &&
+           is_normal_float((double)a.most * (double)b.most);
+}
+
 struct prepacked *mopa_pack_weights(enum type type, struct view w, bool from_floats,
                                     ptrdiff_t outputs, ptrdiff_t inputs, const float *scales)
 {
@@ -68,8 +85,9 @@ struct prepacked *mopa_pack_weights(enum type type, struct view w, bool from_flo
     if (converts)
         convert(&(struct conversion){type, SIDE_A, packed->panels, w.data, w.stride, outputs,
                                      inputs, packed->scales});
-    else if (packed->scales)
-        memcpy(packed->scales, scales, (size_t)outputs * sizeof(float));
+    for (ptrdiff_t i = 0; packed->scales && !converts && i < outputs; i++)
+        packed->scales[i] = scales ? scales[i] : 1;
+    packed->scale_range = range_of(packed->scales, outputs);
     return packed;
 }
 
@@ -88,6 +106,16 @@ static struct epilogue epilogue_for(const struct layer *layer, const float *y, c
                              layer->high};
 }
 
+/* The epilogue as a pass of its own, over the sums that the kernels left in C. */
+INLINE void apply_epilogue(const struct product *p, struct epilogue e, bool integers)
+{
+    for (ptrdiff_t j = 0; j < p->gemm.n; j++) {
+        float *y = (float *)p->gemm.c + j * p->gemm.ldc;
+        for (ptrdiff_t i = 0; i < p->gemm.m; i++)
+            y[i] = after_epilogue(&e, integers ? (float)(int32_t)bits_of(y[i]) : y[i], i, j);
+    }
+}
+
 /* Float's kernels have no epilogue, and neither has an empty sum. */
 static struct outcome run_in_float(const struct layer *layer)
 {
@@ -96,11 +124,8 @@ static struct outcome run_in_float(const struct layer *layer)
     p.gemm.b = (struct view){layer->x, layer->ldx, 1};
     const struct outcome outcome = mopa_multiply(&p);
     const struct epilogue e = {.bias = layer->bias, .low = layer->low, .high = layer->high};
-    if (!e.bias && e.low == -__builtin_inff() && e.high == __builtin_inff()) return outcome;
-    for (ptrdiff_t j = 0; j < p.gemm.n; j++) {
-        float *y = layer->y + j * layer->ldy;
-        for (ptrdiff_t i = 0; i < p.gemm.m; i++) y[i] = after_epilogue(&e, y[i], i, j);
-    }
+    if (e.bias || e.low > -__builtin_inff() || e.high < __builtin_inff())
+        apply_epilogue(&p, e, false);
     return outcome;
 }
 
@@ -124,7 +149,8 @@ static void piece_task(void *context, ptrdiff_t task)
     const ptrdiff_t m = min(PIECE, whole.gemm.m - top), k = whole.gemm.k;
     const float *x = layer->x + row * layer->ldx;
     const struct format *format = &FORMATS[whole.type];
-    float scale = format->row_scales ? mopa_kernels(format->activations)->quantiser->scale_of(x, k) : 1;
+    float scale =
+        format->row_scales ? mopa_kernels(format->activations)->quantiser->scale_of(x, k) : 1;
     _Alignas(64) char panel[SLICE * sizeof(float)];
     double totals[PIECE] = {0};
     for (ptrdiff_t l = 0; l < k; l += SLICE) {
@@ -185,13 +211,14 @@ struct outcome mopa_run_layer(const struct layer *layer)
     for (ptrdiff_t first = 0; first < layer->rows; first += most) {
         struct product p = product_of(layer, first, min(most, layer->rows - first));
         const struct epilogue epilogue = epilogue_for(layer, p.gemm.c, scales);
-        p.epilogue = &epilogue;
         p.b_panels = mopa_panels(&plan, w->type, SIDE_B, w->depth);
         p.b_panels.data = memory;
         p.b_panels.packing = PACKED;
         convert(&(struct conversion){w->type, SIDE_B, p.b_panels, layer->x + first * layer->ldx,
                                      layer->ldx, p.gemm.n, w->depth, scales});
+        if (products_fit_float(w->scale_range, range_of(scales, p.gemm.n))) p.epilogue = &epilogue;
         const struct outcome part = mopa_multiply(&p);
+        if (!p.epilogue) apply_epilogue(&p, epilogue, deepest);
         outcome.path |= part.path;
         outcome.threads = (int)max(outcome.threads, part.threads);
     }

@@ -17,7 +17,9 @@ static void cut_operand(struct view *x, struct form *form, struct panels *panels
         const ptrdiff_t panel = i * lanes_across(panels, type, side) / panels->width;
         panels->data = panel_start(panels, type, side, panel, l);
     }
-    if (x->data) x->data = (const char *)x->data + bytes_in(operand_type(type, side), i * x->stride + l * x->step);
+    if (x->data)
+        x->data =
+            (const char *)x->data + bytes_in(operand_type(type, side), i * x->stride + l * x->step);
     form->stored = triangle_at(form->stored, i, l);
 }
 
@@ -40,8 +42,9 @@ struct panels mopa_panels(const struct plan *plan, enum type type, enum side sid
 {
     const ptrdiff_t width = side == SIDE_A ? plan->a_width : plan->b_width;
     const short extra = (short)(side == SIDE_B ? plan->b_extra_bytes : 0);
-    const ptrdiff_t stride = ceil_div(width * packed_bytes(operand_type(type, side), depth, extra), real_size(type));
-    return (struct panels){PACK_NOW,          NULL,   width, plan->spread ? spread(stride) : stride,
+    const ptrdiff_t stride =
+        ceil_div(width * packed_bytes(operand_type(type, side), depth, extra), real_size(type));
+    return (struct panels){PACK_NOW,          NULL, width, plan->spread ? spread(stride) : stride,
                            plan->interleaved, extra};
 }
 

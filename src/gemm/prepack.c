@@ -46,7 +46,7 @@ struct prepacked *mopa_prepack(enum type type, enum side side, struct view x, pt
     panels.packing = PACKED;
     struct prepacked *packed = memory;
     *packed = (struct prepacked){
-        type, side, extent, depth, panels, scaled ? (float *)panels.data + reals : NULL};
+        type, side, extent, depth, panels, .scales = scaled ? (float *)panels.data + reals : NULL};
     return packed;
 }
 

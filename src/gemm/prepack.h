@@ -2,12 +2,18 @@
 #pragma once
 #include "base/product.h"
 
+/* Bounds on the magnitudes of those scales that are finite and not zero. */
+struct scale_range {
+    float least, most;
+};
+
 struct prepacked {
     enum type type;
     enum side side;
     ptrdiff_t extent, depth;
     struct panels panels;
     float *scales; /* for the caller to fill, if the format has row_scales; otherwise NULL */
+    struct scale_range scale_range;
 };
 
 /* Of a real, general matrix; a view without data leaves the panels to be filled. Returns one block

@@ -52,7 +52,6 @@ INLINE void log_call(const char *routine, struct context *context, ptrdiff_t m, 
                      ptrdiff_t k)
 {
     if (UNLIKELY(mopa_runtime()->verbose))
-        mopa_log(&(struct call){routine + 1, TYPE, m, n, k,
-                                name_of_runner(TYPE, context->path), context->path,
-                                context->threads});
+        mopa_log(&(struct call){routine + 1, TYPE, m, n, k, name_of_runner(TYPE, context->path),
+                                context->path, context->threads});
 }

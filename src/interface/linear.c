@@ -57,8 +57,8 @@ mopa_packed *MOPA_SYMBOL(mopa_linear_pack)(mopa_format to, mopa_format from, CBL
                                            const float *scales)
 {
     if (check_weights(to, from, outputs, inputs, w, ldw, scales)) return NULL;
-    void *packed = mopa_pack_weights((enum type)type_of(to), (struct view){w, ldw, 1}, from == MOPA_F32, outputs,
-                                     inputs, scales);
+    void *packed = mopa_pack_weights((enum type)type_of(to), (struct view){w, ldw, 1},
+                                     from == MOPA_F32, outputs, inputs, scales);
     if (!packed) mopa_say("mopa_linear_pack is out of memory");
     return packed;
 }

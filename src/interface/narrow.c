@@ -1,7 +1,7 @@
 /* GEMM of 16-bit operands into float, and conversions, under OpenBLAS's and MKL's names. */
+#include "base/float16.h"
 #include "gemm/gemm.h"
 #include "interface/gemm.h"
-#include "kernels/narrow/rounding.h"
 #include "runtime/log.h"
 
 /* Returns the position in Fortran's list of a bad argument, or 0. */
@@ -17,8 +17,9 @@ static int gemm(enum type type, const struct gemm_arguments *x, float alpha, con
     product.type = type;
     const struct outcome outcome = mopa_multiply(&product);
     if (mopa_runtime()->verbose)
-        mopa_log(&(struct call){type == TYPE_BF16 ? "bgemm" : "hgemm", TYPE_S, product.gemm.m, product.gemm.n, x->k,
-                                name_of_runner(type, outcome.path), outcome.path, outcome.threads});
+        mopa_log(&(struct call){type == TYPE_BF16 ? "bgemm" : "hgemm", TYPE_S, product.gemm.m,
+                                product.gemm.n, x->k, name_of_runner(type, outcome.path),
+                                outcome.path, outcome.threads});
     return 0;
 }
 

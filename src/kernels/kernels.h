@@ -46,11 +46,13 @@ struct gemm_kernel {
     /* The panels of an operand that is packed before its partner is known, without their data. */
     struct panels (*layout)(enum side side, ptrdiff_t depth);
 
-    /* Repacks one operand of a block from its view into its panels, as block() does for PACK_NOW. */
+    /* Repacks one operand of a block from its view into its panels, as block() does for PACK_NOW.
+     */
     void (*pack)(const struct product *block, enum side side);
 
     /* Packs and multiplies. The bits of an element of C must not depend on where C was cut, if the
-     * cuts are multiples of the plan's grain. Only a unit may return 0, and not in a narrow format. */
+     * cuts are multiples of the plan's grain. Only a unit may return 0, and not in a narrow format.
+     */
     unsigned (*block)(const struct block *block);
 
     /* Of a SIMD kernel: elements in a vector, and MR x NR, the largest tile in registers. */

@@ -8,9 +8,9 @@
 struct plan {
     const struct gemm_kernel *kernel;
     struct hints hints;
-    bool flipped;     /* blocks are computed transposed */
-    bool interleaved; /* as in struct panels */
-    bool spread;      /* packed panels lie an odd number of cache lines apart */
+    bool flipped;        /* blocks are computed transposed */
+    bool interleaved;    /* as in struct panels */
+    bool spread;         /* packed panels lie an odd number of cache lines apart */
     short b_extra_bytes; /* as in struct panels */
 
     /* Whether threads pack each block of B together. */

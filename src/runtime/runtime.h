@@ -22,8 +22,9 @@ const struct listed_kernel *mopa_next_backend(const struct listed_kernel *before
 
 struct runtime {
     bool verbose;
-    bool forced;      /* by MOPA_BACKEND */
-    const char *name; /* of float's GEMM kernel; another format's may be from further down the list */
+    bool forced; /* by MOPA_BACKEND */
+    const char
+        *name; /* of float's GEMM kernel; another format's may be from further down the list */
     /* The best that run here, and the best that are no unit's, which take what a unit declines. */
     struct kernels best[FORMAT_COUNT], simd[FORMAT_COUNT];
 };

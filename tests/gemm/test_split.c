@@ -6,8 +6,8 @@
 #include "threading/workspace.h"
 
 static const struct gemm_kernel KERNELS[] = {{.lanes = 16, .tile_rows = 64, .tile_columns = 6},
-                                         {.lanes = 4, .tile_rows = 16, .tile_columns = 5},
-                                         {.lanes = 2, .tile_rows = 8, .tile_columns = 2}};
+                                             {.lanes = 4, .tile_rows = 16, .tile_columns = 5},
+                                             {.lanes = 2, .tile_rows = 8, .tile_columns = 2}};
 static const struct cpu CPUS[] = {
     {.l1 = 48 << 10, .l2 = 1 << 20, .line = 64, .l1_ways = 8, .l2_cores = 1},
     {.l1 = 128 << 10, .l2 = 32 << 20, .line = 64, .l1_ways = 8, .l2_cores = 1},

@@ -28,6 +28,17 @@ uint16_t encoded(mopa_format format, float x)
     return (uint16_t)(sign | (bits < infinity ? bits : infinity));
 }
 
+double held_in_row(mopa_format format, float x, float most)
+{
+    if (format == MOPA_BF16) {
+        const double nearest = decoded(format, encoded(format, x));
+        return isfinite(x) && isinf(nearest) ? copysign(decoded(format, 0x7f7f), x) : nearest;
+    }
+    int shift = most > 0x1p-110F && isfinite(most) ? ilogbf(most) - 16 : -126;
+    while (isfinite(most) && most > ldexp(65504, shift)) shift++;
+    return ldexp(decoded(format, encoded(format, ldexpf(x, -shift))), shift);
+}
+
 void configure(const char *tuning)
 {
     setenv("MOPA_TUNE", tuning, 1);
@@ -60,7 +71,7 @@ static struct matrix make(mopa_format format, int rows, int columns, struct opti
         for (int l = 0; l < columns; l++)
             held[l] = format == MOPA_F32  ? given[l]
                       : format == MOPA_I8 ? rintf(given[l] / x.scales[i])
-                                          : (float)decoded(format, encoded(format, given[l]));
+                                          : (float)held_in_row(format, given[l], most);
     }
     guarded_freeze(x.given);
     return x;
@@ -81,10 +92,12 @@ static mopa_packed *pack(mopa_format format, struct matrix *w, struct shape s,
     void *narrow = guarded_alloc(w->count * (format == MOPA_I8 ? 1 : 2), options.guard);
     for (size_t i = 0; i < w->count; i++) {
         if (format == MOPA_I8 && w->held[i] == -127) w->held[i] = -128;
-        if (format == MOPA_I8)
+        if (format == MOPA_I8) {
             ((int8_t *)narrow)[i] = (int8_t)w->held[i];
-        else
+        } else {
             ((uint16_t *)narrow)[i] = encoded(format, w->given[i]);
+            w->held[i] = (float)decoded(format, encoded(format, w->given[i]));
+        }
     }
     mopa_packed *packed = mopa_linear_pack(format, format, s.outputs, s.inputs, narrow, w->ld,
                                            format == MOPA_I8 ? w->scales : NULL);

@@ -7,6 +7,9 @@
 double decoded(mopa_format format, uint16_t bits);
 uint16_t encoded(mopa_format format, float x);
 
+/* What a layer makes of x, in a row of floats whose largest magnitude is `most`. */
+double held_in_row(mopa_format format, float x, float most);
+
 /* Sets MOPA_TUNE, and turns the log on. */
 void configure(const char *tuning);
 

@@ -53,24 +53,29 @@ START_TEST(bf16_conversions)
 }
 END_TEST
 
-/* Each value is multiplied by 1, as a weight and as an input, in a vector and in a row's tail. */
+/* Each value is multiplied by 1, as a weight and as an input, in a vector and in a row's tail.
+ * Every row also has fp16's largest value, so that small ones meet its subnormals. */
 START_TEST(sixteen_bits_round_to_nearest_even)
 {
-    enum { COUNT = 256, DEPTH = 9 };
+    enum { COUNT = 256, DEPTH = 18 };
     const mopa_format format = _i ? MOPA_F16 : MOPA_BF16;
     for (int first = 0; first < 1 << 16; first += COUNT / 4 * (emulated() ? 31 : 1)) {
-        const int place = first / 64 % 3 * 4;
+        const int place = first / 64 % 5 * 4;
         float values[COUNT][DEPTH] = {{0}}, unit[DEPTH] = {0}, y[2][COUNT];
         unit[place] = 1;
-        for (int i = 0; i < COUNT; i++)
+        for (int i = 0; i < COUNT; i++) {
             values[i][place] = near_value(format, (uint16_t)(first + i / 4 - 32), i % 4);
+            values[i][DEPTH - 1] = 65504;
+        }
         run(format, COUNT, DEPTH, values[0], 1, unit, NULL, -INFINITY, INFINITY, y[0]);
         run(format, 1, DEPTH, unit, COUNT, values[0], NULL, -INFINITY, INFINITY, y[1]);
         for (int i = 0; i < 2 * COUNT; i++) {
-            const double want = decoded(format, encoded(format, values[i / 2][place]));
+            const float value = values[i / 2][place];
+            const double want =
+                held_in_row(format, value, isfinite(value) ? fmaxf(fabsf(value), 65504) : 65504);
             const float got = y[i % 2][i / 2];
             if (!same(got, want) && !(got == 0 && fabs(want) < FLT_MIN))
-                ck_abort_msg("%a became %a, not %a", values[i / 2][place], got, want);
+                ck_abort_msg("%a became %a, not %a", value, got, want);
         }
     }
 }
@@ -102,9 +107,6 @@ START_TEST(int8_rounding_and_range)
     float y[8];
     run(MOPA_I8, 4, 4, unit[0], 1, ties, NULL, -INFINITY, INFINITY, y);
     ck_assert(y[0] == 127 * 127 && y[1] == 0 && y[2] == 2 * 127 && y[3] == -2 * 127);
-    /* Below the least scale, steps stay of that size. */
-    run(MOPA_I8, 1, 1, &(float){127}, 1, &(float){5.25F * FLT_MIN}, NULL, -INFINITY, INFINITY, y);
-    ck_assert(y[0] == 127 * 5 * FLT_MIN);
     const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TONEAREST};
     for (int mode = 0; mode < 3; mode++) {
         fesetround(modes[mode]);
@@ -115,6 +117,81 @@ START_TEST(int8_rounding_and_range)
         for (int i = 0; i < 8; i++)
             ck_assert_float_eq_tol(y[i] / ends[i], 1, mode < 2 ? 0.02F : 1e-6F);
     }
+}
+END_TEST
+
+/* Layers of two inputs whose operands, or whose scales' product, lie beyond a narrow format's
+ * range. */
+static const struct {
+    float w[2], x[2];
+    double y;
+} FAR_OUT[] = {
+    {{0.5F, 0.25F}, {300000, 4000}, 151000},
+    {{0.5F, 0.25F}, {3e-9F, 4e-9F}, 2.5e-9},
+    {{1e22F, 0}, {0, 1e21F}, 0},
+    {{1e19F, 1e19F}, {2e19F, 1e19F}, 3e38},
+    {{1e-19F, 1e-19F}, {2e-19F, 2e-19F}, 4e-38},
+    {{1e30F, 1e30F}, {1e-30F, 2e-30F}, 3},
+    {{0.25F, 0.25F}, {FLT_MAX, FLT_MAX}, FLT_MAX / 2.0},
+    {{1e30F, 1e30F}, {2e-38F, 3e-38F}, 5e-8},
+};
+
+/* As weights and as inputs; alone, and among ordinary rows, whose bits they must not change. */
+START_TEST(range_spoils_no_result)
+{
+    enum { SIDE = 19, PLACE = 17 };
+    const mopa_format format = MOPA_BF16 + _i;
+    const double bound = format == MOPA_F16 ? 0x1p-10 : 0x1p-7;
+    for (size_t i = 0; i < 2 * sizeof FAR_OUT / sizeof *FAR_OUT; i++) {
+        const float *w = i % 2 ? FAR_OUT[i / 2].x : FAR_OUT[i / 2].w;
+        const float *x = i % 2 ? FAR_OUT[i / 2].w : FAR_OUT[i / 2].x;
+        const double want = FAR_OUT[i / 2].y;
+        float ws[SIDE][2], xs[SIDE][2], before[SIDE][SIDE], after[SIDE][SIDE], y = NAN;
+        run(format, 1, 2, w, 1, x, NULL, -INFINITY, INFINITY, &y);
+        ck_assert_msg(fabs(y - want) <= bound * want, "case %zu gives %g, not %g", i, y, want);
+        for (int j = 0; j < 2 * SIDE; j++)
+            ws[j / 2][j % 2] = (float)random_real(), xs[j / 2][j % 2] = (float)random_real();
+        run(format, SIDE, 2, ws[0], SIDE, xs[0], NULL, -0.5F, INFINITY, before[0]);
+        memcpy(ws[PLACE], w, sizeof *ws);
+        memcpy(xs[PLACE], x, sizeof *xs);
+        run(format, SIDE, 2, ws[0], SIDE, xs[0], NULL, -0.5F, INFINITY, after[0]);
+        ck_assert_msg(fabs(after[PLACE][PLACE] - want) <= bound * want, "case %zu", i);
+        for (int j = 0; j < PLACE; j++)
+            ck_assert_mem_eq(before[j], after[j], PLACE * sizeof(float));
+    }
+}
+END_TEST
+
+/* Each term is subnormal in float, and their sum is not. The greater depth goes in slices. */
+START_TEST(many_tiny_products_add_up)
+{
+    enum { DEEPEST = 140000 };
+    static float tiny[DEEPEST];
+    const int depth = _i < 2 ? 4096 : DEEPEST;
+    const float bias = 1e-37F;
+    float y = NAN;
+    for (int l = 0; l < depth; l++) tiny[l] = 1e-20F;
+    run(_i ? MOPA_I8 : MOPA_F16, 1, depth, tiny, 1, tiny, &bias, -INFINITY, INFINITY, &y);
+    ck_assert_double_eq_tol(y / (depth * 1e-40 + bias), 1, _i ? 1e-6 : 0x1p-10 + depth * 0x1p-23);
+}
+END_TEST
+
+START_TEST(weights_that_come_narrow_meet_any_range)
+{
+    const uint16_t halves[] = {encoded(MOPA_F16, 0.5F), encoded(MOPA_F16, 0.25F)};
+    const int8_t bytes[] = {100, 0};
+    const float x[][2] = {{300000, 4000}, {3e-9F, 4e-9F}, {0, 1e21F}}, scale = -1e22F;
+    float y[3];
+    mopa_packed *w = mopa_linear_pack(MOPA_F16, MOPA_F16, 1, 2, halves, 2, NULL);
+    ck_assert_int_eq(mopa_linear(w, 2, x[0], 2, NULL, -INFINITY, INFINITY, y, 1), 0);
+    ck_assert_float_eq_tol(y[0] / 151000, 1, 0x1p-11F);
+    ck_assert_float_eq_tol(y[1] / 2.5e-9F, 1, 0x1p-11F);
+    mopa_packed_free(w);
+    w = mopa_linear_pack(MOPA_I8, MOPA_I8, 1, 2, bytes, 2, &scale);
+    ck_assert_int_eq(mopa_linear(w, 3, x[0], 2, NULL, -INFINITY, INFINITY, y, 1), 0);
+    ck_assert_float_eq_tol(y[0] / -3e29F, 1, 1e-6F);
+    ck_assert_float_eq(y[2], 0);
+    mopa_packed_free(w);
 }
 END_TEST
 
@@ -201,6 +278,9 @@ TCase *value_tests(void)
     tcase_add_loop_test(tests, sixteen_bits_round_to_nearest_even, 0, 2);
     tcase_add_loop_test(tests, zeros_nans_and_infinities, 0, 8);
     tcase_add_test(tests, int8_rounding_and_range);
+    tcase_add_loop_test(tests, range_spoils_no_result, 0, 3);
+    tcase_add_loop_test(tests, many_tiny_products_add_up, 0, 3);
+    tcase_add_test(tests, weights_that_come_narrow_meet_any_range);
     tcase_add_loop_test(tests, padding_raises_no_flag, 0, 2);
     tcase_add_loop_test(tests, empty_layers, 0, 4);
     tcase_add_test(tests, bad_arguments_change_nothing);

@@ -1,9 +1,9 @@
 /* The plan, for products too large to emulate. */
 #include "gemm/nest.h"
-#include "units/sme/plan.h"
-#include "units/sme/rules.h"
 #include "support.h"
 #include "threading/workspace.h"
+#include "units/sme/plan.h"
+#include "units/sme/rules.h"
 
 enum { MB = 1 << 20 };
 

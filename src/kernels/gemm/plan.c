@@ -245,8 +245,8 @@ static void plan_outer(struct plan *plan, const struct planner *p, const struct 
     choose_blocks(plan, p, product);
 }
 
-void mopa_plan_simd(struct plan *plan, const struct product *product, const struct gemm_kernel *kernel,
-                    const struct machine *machine)
+void mopa_plan_simd(struct plan *plan, const struct product *product,
+                    const struct gemm_kernel *kernel, const struct machine *machine)
 {
     const struct planner p = {kernel,
                               machine->cpu,

@@ -21,5 +21,5 @@ INLINE bool b_is_crowded(const struct cpu *cpu, const struct gemm *g, ptrdiff_t 
            is_crowded(cpu, bytes, g->k / 8);
 }
 
-void mopa_plan_simd(struct plan *plan, const struct product *product, const struct gemm_kernel *kernel,
-                    const struct machine *machine);
+void mopa_plan_simd(struct plan *plan, const struct product *product,
+                    const struct gemm_kernel *kernel, const struct machine *machine);

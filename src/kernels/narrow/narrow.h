@@ -2,6 +2,8 @@
  * packed, with the depth padded by zeros to whole steps, and a last panel by repeating its last
  * row. */
 #pragma once
+#include <float.h>
+
 #include "kernels/plan.h"
 
 /* A step is this much of a row: 8 values of 16 bits, or 16 of int8. */
@@ -27,9 +29,21 @@ INLINE struct epilogue epilogue_of(const struct product *p)
     return e;
 }
 
+INLINE bool is_normal_float(double x)
+{
+    return __builtin_isgreaterequal(x, (double)FLT_MIN) &&
+           __builtin_islessequal(x, (double)FLT_MAX);
+}
+
+/* The kernels multiply the scales in float, so they get an epilogue only if that stays in range.
+ * Where it does, this gives their bits. */
 INLINE float after_epilogue(const struct epilogue *e, float sum, ptrdiff_t i, ptrdiff_t j)
 {
-    if (e->a_scales) sum *= e->a_scales[i] * e->b_scales[j];
+    if (e->a_scales) {
+        const double factor = (double)e->a_scales[i] * (double)e->b_scales[j];
+        sum = is_normal_float(__builtin_fabs(factor)) ? sum * (float)factor
+                                                      : (float)((double)sum * factor);
+    }
     if (e->bias) sum += e->bias[i];
     sum = sum < e->low ? e->low : sum;
     return sum > e->high ? e->high : sum;
@@ -40,7 +54,8 @@ struct narrow_tiles {
     ptrdiff_t rows, columns;                 /* the widths of panels; B's is at most this */
     ptrdiff_t column_unit;                   /* of which B's width is a multiple */
     ptrdiff_t one_row_width, one_row_panels; /* B's width, and A's panels at once, for one column */
-    ptrdiff_t sweep, cache; /* columns that pass each panel of A in turn, and their bytes of cache */
+    ptrdiff_t sweep,
+        cache; /* columns that pass each panel of A in turn, and their bytes of cache */
     ptrdiff_t task;
     short b_extra_bytes; /* as in struct panels */
 };

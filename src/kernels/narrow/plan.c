@@ -9,8 +9,8 @@ static ptrdiff_t block_size(ptrdiff_t total, ptrdiff_t knob, ptrdiff_t wanted, p
     return balanced(total, min(knob ? knob : wanted, most), unit);
 }
 
-/* Each block of the depth is a pass over C, so they are as deep as the cache for B allows. Weights only
- * pass through the cache, and need no blocks of rows. */
+/* Each block of the depth is a pass over C, so they are as deep as the cache for B allows. Weights
+ * only pass through the cache, and need no blocks of rows. */
 static void plan_blocks(struct plan *plan, const struct gemm *g, enum type type,
                         const struct tuning *tuning, const struct narrow_tiles *tiles)
 {

@@ -1,18 +1,13 @@
-/* The GEMM kernel of one SIMD instruction set for one narrow format. A is packed in groups (pack.h).
- * So is B if it is read in pairs; otherwise its columns take turns by whole steps. */
+/* The GEMM kernel of one SIMD instruction set for one narrow format. A is packed in groups
+ * (pack.h). So is B if it is read in pairs; otherwise its columns take turns by whole steps. */
 #include "cpu/cache.h"
 #include "kernels/narrow/products.h"
+#include "kernels/narrow/quantise.h"
 #include "threading/limits.h"
 
 #include "kernels/narrow/pack.h" /* after products.h, which sets the group */
 
-#if defined(ISA_IS_AVX2) || (defined(ISA_IS_NEON) && PAIRS) || defined(ISA_IS_AVX512)
-#define COLUMNS 6
-#elif defined(ISA_IS_NEON)
-#define COLUMNS 5
-#else
-#define COLUMNS 4
-#endif
+#define COLUMNS (LANES > 4 || PAIRS ? 6 : REGISTERS == 32 ? 5 : 4)
 
 enum {
     ROWS = REGISTERS / 8 * LANES,
@@ -21,11 +16,11 @@ enum {
     B_STEP = STEP_BYTES << WIDENS, /* of a column */
     /* One column takes several panels at once, to have enough sums in flight. */
     MOST_PANELS = 8 * LANES / ROWS,
-#if defined(ISA_IS_NEON)
-    PASSES = 1 + WIDENS, /* of the innermost loop over a step: one for each vector of B */
-#else
-    PASSES = ROWS > 8 ? 4 : 2, /* unrolled further, GCC spills */
-#endif
+    /* Of the innermost loop over a step: one for each vector of B if it is multiplied by lanes, and
+     * otherwise as few as GCC unrolls without spilling. */
+    PASSES = REGISTERS == 32 && LANES == 4 ? 1 + WIDENS
+             : ROWS > 8                    ? 4
+                                           : 2,
     SWEEP_COLUMNS = 144, /* that pass a panel of A, and stay in L2 for the next */
 };
 
@@ -37,10 +32,7 @@ INLINE void pack_step(char *to, const narrow *from, ptrdiff_t apart, ptrdiff_t c
         for (int l = 0; l < STEP; l++) gathered[l] = (narrow)(l < count ? from[l * apart] : 0);
         from = gathered;
     }
-    if (WIDENS)
-        widen_step((wide *)(void *)to, from);
-    else
-        memcpy(to, from, STEP_BYTES);
+    pack_b(to, from);
 }
 
 static void pack_steps(const struct panels *panels, struct view x, ptrdiff_t extent,
@@ -68,7 +60,7 @@ static void pack(const struct product *p, enum side side)
         (PAIRS ? pack_groups : pack_steps)(&p->b_panels, g->b, g->n, g->k);
 }
 
-struct tile {
+struct narrow_tile {
     const char *a, *b;
     ptrdiff_t a_stride, b_width, steps;
     ptrdiff_t ahead, pace; /* prefetches start so far from `a`, and lie so far apart */
@@ -78,16 +70,7 @@ struct tile {
 INLINE words load_b(const char *step, ptrdiff_t width, int group, int column)
 {
     if (PAIRS) return load_words(step + (group * width + 2 * column) * GROUP_BYTES);
-    const char *const start = step + column * B_STEP;
-#if defined(ISA_IS_NEON) /* which multiplies by a lane */
-    words lanes = load_words(start + group / LANES * VECTOR_BYTES);
-    __asm__("" : "+w"(lanes)); /* or clang loads each lane alone */
-    return (words){0} + lanes[group % LANES];
-#else
-    uint32_t lane;
-    memcpy(&lane, start + group * LANE_BYTES, sizeof lane);
-    return (words){0} + lane;
-#endif
+    return splat_word(step + column * B_STEP, group);
 }
 
 /* One pass of the depth loop's body: some of a step's groups. */
@@ -110,7 +93,7 @@ INLINE void add_groups(words *sums, int down, int across, const char *a, ptrdiff
 }
 
 /* Leaves the sums in t->sums, a column at a time. */
-INLINE void multiply(struct tile *t, const int panels, const int columns)
+INLINE void multiply(struct narrow_tile *t, const int panels, const int columns)
 {
     const int across = (columns + PAIRS) >> PAIRS, down = panels * VECTORS;
     const ptrdiff_t a_stride = t->a_stride, b_width = t->b_width, pace = t->pace;
@@ -147,7 +130,7 @@ INLINE void multiply(struct tile *t, const int panels, const int columns)
     }
 }
 
-static NOINLINE void multiply_panel(struct tile *t, ptrdiff_t columns)
+static NOINLINE void multiply_panel(struct narrow_tile *t, ptrdiff_t columns)
 {
     switch (PAIRS ? round_up(columns, 2) : columns) {
 #if !PAIRS
@@ -166,10 +149,10 @@ static NOINLINE void multiply_panel(struct tile *t, ptrdiff_t columns)
     }
 }
 
-static NOINLINE void multiply_column(struct tile *t) { multiply(t, MOST_PANELS, 1); }
+static NOINLINE void multiply_column(struct narrow_tile *t) { multiply(t, MOST_PANELS, 1); }
 
-/* How sums leave for C. */
-struct exit {
+/* How the sums are stored in C. */
+struct output {
     float alpha, beta;
     bool final; /* through the epilogue */
     struct epilogue epilogue;
@@ -180,21 +163,20 @@ INLINE vec load_rows(const float *from, ptrdiff_t rows)
     return rows == LANES ? vec_load(from) : vec_load_part(from, vec_part_of(rows));
 }
 
-INLINE void finish_vector(const struct exit *x, float *c, words sums, ptrdiff_t i, ptrdiff_t j,
+INLINE void finish_vector(const struct output *x, float *c, words sums, ptrdiff_t i, ptrdiff_t j,
                           ptrdiff_t rows)
 {
     const struct epilogue *e = &x->epilogue;
     vec v;
     if (IS_I8) {
         v = (vec)(x->beta != 0 ? sums + (words)load_rows(c, rows) : sums);
-        if (x->final)
-            v = __builtin_convertvector((vec_mask)v, vec) *
-                (load_rows(e->a_scales + i, rows) * e->b_scales[j]);
+        if (x->final) v = __builtin_convertvector((vec_mask)v, vec);
     } else {
         v = (vec)sums * x->alpha;
         if (x->beta != 0) v = vec_fma(load_rows(c, rows), vec_splat(x->beta), v);
     }
     if (x->final) {
+        if (!IS_BF16) v *= load_rows(e->a_scales + i, rows) * e->b_scales[j];
         if (e->bias) v += load_rows(e->bias + i, rows);
         v = vec_select(v < e->low, vec_splat(e->low), v);
         v = vec_select(v > e->high, vec_splat(e->high), v);
@@ -221,15 +203,16 @@ INLINE void find_excess(uint32_t *excess, const char *b, ptrdiff_t width, ptrdif
 }
 
 /* Each panel of A in turn passes the columns from `first` up to `end`. */
-static void sweep(const struct product *p, const struct exit *given, ptrdiff_t first, ptrdiff_t end)
+static void sweep(const struct product *p, const struct output *given, ptrdiff_t first,
+                  ptrdiff_t end)
 {
     enum { STREAM_AHEAD = 2048 }; /* bytes by which prefetching leads in an A that is read once */
-    const struct exit x = *given;
+    const struct output x = *given;
     const ptrdiff_t m = p->gemm.m, ldc = p->gemm.ldc, width = p->b_panels.width;
     const ptrdiff_t tiles = ceil_div(end - first, width),
                     b_stride = p->b_panels.stride * LANE_BYTES;
     const char *const b = (const char *)panel_at(&p->b_panels, first / width);
-    struct tile t;
+    struct narrow_tile t;
     t.a_stride = p->a_panels.stride * LANE_BYTES;
     t.b_width = width;
     t.steps = ceil_div(p->gemm.k, STEP);
@@ -275,7 +258,7 @@ static unsigned run_block(const struct block *block)
 {
     const struct product *p = &block->product;
     const unsigned path = pack_operands(p, pack);
-    struct exit x = {(float)p->gemm.alpha, (float)p->gemm.beta, block->last && p->epilogue, {0}};
+    struct output x = {(float)p->gemm.alpha, (float)p->gemm.beta, block->last && p->epilogue, {0}};
     if (x.final) x.epilogue = epilogue_of(p);
     const ptrdiff_t columns = balanced(p->gemm.n, SWEEP_COLUMNS, p->b_panels.width);
     for (ptrdiff_t j = 0; j < p->gemm.n; j += columns) sweep(p, &x, j, min(j + columns, p->gemm.n));

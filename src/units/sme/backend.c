@@ -1,9 +1,9 @@
 /* The core's side of the SME backends: describes blocks to the unit and sends them through the
  * gateway. Built without the SME flags. */
+#include "threading/limits.h"
 #include "units/sme/gemv.h"
 #include "units/sme/plan.h"
 #include "units/sme/unit_block.h"
-#include "threading/limits.h"
 
 /* Complex products run on the real kernels, so this file has the tables of both. */
 #if IS_DOUBLE
@@ -231,9 +231,10 @@ static unsigned gemv(const struct gemm *g)
     return mopa_sme_call(dots ? TYPED(mopa_sme2_dots) : TYPED(mopa_sme2_combine), &block);
 }
 
-#define TABLE(version) \
-    .plan = plan, .thread_limit = mopa_sme_thread_limit, .layout = layout, .pack = TYPED(mopa_pack_neon), \
-    .direct = direct_##version, .direct_batch = batch_##version, .block = block_##version, .factor_panel = 24
+#define TABLE(version)                                                                             \
+    .plan = plan, .thread_limit = mopa_sme_thread_limit, .layout = layout,                         \
+    .pack = TYPED(mopa_pack_neon), .direct = direct_##version, .direct_batch = batch_##version,    \
+    .block = block_##version, .factor_panel = 24
 
 const struct gemm_kernel TYPED(mopa_gemm_sme) = {accepts, TABLE(sme)};
 const struct gemm_kernel TYPED(mopa_gemm_sme2) = {accepts, TABLE(sme2)};

@@ -56,8 +56,9 @@ static void plan_blocks(struct plan *plan, const struct product *product, ptrdif
     plan->kc = kc / reals;
 }
 
-void mopa_plan_sme(struct plan *plan, const struct product *product, const struct gemm_kernel *kernel,
-                   const struct machine *machine, ptrdiff_t vector_bytes)
+void mopa_plan_sme(struct plan *plan, const struct product *product,
+                   const struct gemm_kernel *kernel, const struct machine *machine,
+                   ptrdiff_t vector_bytes)
 {
     const struct gemm *g = &product->gemm;
     const struct tuning *tuning = machine->tuning;

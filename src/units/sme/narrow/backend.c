@@ -1,11 +1,11 @@
 /* The core's side of the SME kernels for a narrow format. The core converts and packs: on the
  * unit, each operation with a result in a register takes four cycles. */
 #define GROUP_BYTES 4
+#include "base/float16.h"
 #include "kernels/narrow/pack.h"
-#include "kernels/narrow/rounding.h"
+#include "threading/limits.h"
 #include "units/sme/narrow/kernel.h"
 #include "units/sme/rules.h"
-#include "threading/limits.h"
 
 INLINE ptrdiff_t lanes(void) { return read_streaming_bytes() / LANE_BYTES; }
 
@@ -116,11 +116,11 @@ static bool accepts(const struct gemm *g)
         return run_block(block, TYPED(mopa_narrow_block_##version));                               \
     }                                                                                              \
     const struct gemm_kernel TYPED(mopa_gemm_##version) = {.accepts = accepts,                     \
-                                                          .plan = plan,                            \
-                                                          .thread_limit = mopa_sme_thread_limit,   \
-                                                          .layout = layout,                        \
-                                                          .pack = pack,                            \
-                                                          .block = block_##version}
+                                                           .plan = plan,                           \
+                                                           .thread_limit = mopa_sme_thread_limit,  \
+                                                           .layout = layout,                       \
+                                                           .pack = pack,                           \
+                                                           .block = block_##version}
 
 TABLE(sme);
 TABLE(sme2);

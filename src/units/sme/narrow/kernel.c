@@ -27,7 +27,7 @@ static NOINLINE void finish(const struct narrow_block *block, ptrdiff_t top, ptr
     const zreal beta = splat_from_core(&block->beta);
     for (ptrdiff_t j = 0; j < columns; j++) {
         float *const c = block->c + (first + j) * block->ldc;
-        const bool scales = IS_I8 && block->final;
+        const bool scales = !IS_BF16 && block->final;
         const zreal factor = splat_from_core(scales ? e->b_scales + first + j : &block->alpha);
         for (ptrdiff_t i = top, tile = 0; i < end; i += lanes(), tile++) {
             const svbool_t rows = lanes_below(i, end);
@@ -40,9 +40,8 @@ static NOINLINE void finish(const struct narrow_block *block, ptrdiff_t top, ptr
                     : block->apply_beta ? svmla_x(all, v, old, beta)
                                         : svadd_x(all, v, old);
             }
-            if (scales)
-                v = svmul_x(all, svcvt_f32_m(v, all, svreinterpret_s32(v)),
-                            svmul_x(all, svld1(rows, e->a_scales + i), factor));
+            if (IS_I8 && scales) v = svcvt_f32_m(v, all, svreinterpret_s32(v));
+            if (scales) v = svmul_x(all, v, svmul_x(all, svld1(rows, e->a_scales + i), factor));
             if (e->bias) v = svadd_x(all, v, svld1(rows, e->bias + i));
             if (block->has_low) v = svmax_x(all, v, low);
             if (block->has_high) v = svmin_x(all, v, high);

@@ -5,10 +5,10 @@
 #include "config/tuning.h"
 #include "cpu/cache.h"
 #include "kernels/triangles/pivot.h"
-#include "units/sme/rules.h"
-#include "units/sme/triangle/stay.h"
 #include "threading/limits.h"
 #include "threading/workspace.h"
+#include "units/sme/rules.h"
+#include "units/sme/triangle/stay.h"
 
 enum { SIZE = sizeof(real) };
 
@@ -138,5 +138,6 @@ static unsigned run_sme2(const struct leaf *leaf) { return run(leaf, true); }
 
 /* The unit does a quarter as many multiply-adds in double. */
 enum { TASK = 1 << (IS_DOUBLE ? 19 : 21) };
-const struct triangle_kernels TYPED(mopa_triangles_sme) = {plan, run_sme, mopa_sme_thread_limit, TASK},
+const struct triangle_kernels
+    TYPED(mopa_triangles_sme) = {plan, run_sme, mopa_sme_thread_limit, TASK},
     TYPED(mopa_triangles_sme2) = {plan, run_sme2, mopa_sme_thread_limit, TASK};
