@@ -31,26 +31,26 @@ static const struct compute_kernels standard_scalar = {.name = "scalar"},
 const char *cpu_backend(int index)
 {
     if (index == 0) return "scalar";
-    int row = 0;
-    while (mopa_backends[row][TYPE_S]) row++;
-    while (row-- > 0)
-        if (can_run(mopa_backends[row][TYPE_S]) && --index == 0)
-            return mopa_backends[row][TYPE_S]->name;
-    return NULL;
+    const struct listed_kernel *k = NULL;
+    int count = 0;
+    while ((k = mopa_next_backend(k))) count++;
+    for (; count >= index; count--) k = mopa_next_backend(k);
+    return k ? k->backend : NULL;
 }
 
-static const struct backend *find_backend(const char *name)
+/* NULL unless it runs here. */
+static const struct listed_kernel *find_backend(const char *name)
 {
-    int row = 0;
-    while (mopa_backends[row][TYPE_S] && strcmp(mopa_backends[row][TYPE_S]->name, name) != 0) row++;
-    return mopa_backends[row][TYPE_S];
+    const struct listed_kernel *k = mopa_next_backend(NULL);
+    while (k && strcmp(k->backend, name) != 0) k = mopa_next_backend(k);
+    return k;
 }
 
-static const struct compute_kernels *simd_kernels(const struct backend *backend, bool wide)
+static const struct compute_kernels *simd_kernels(const struct listed_kernel *backend, bool wide)
 {
     size_t i = 0;
-    while (backend->next) backend = backend->next;
-    while (i + 1 < COUNT_OF(simd) && strcmp(simd[i][wide]->name, backend->name) != 0) i++;
+    while (backend->is_unit) backend = mopa_next_backend(backend);
+    while (i + 1 < COUNT_OF(simd) && strcmp(simd[i][wide]->name, backend->backend) != 0) i++;
     return simd[i][wide];
 }
 
@@ -67,8 +67,8 @@ const struct compute_kernels *cpu_kernels(const char *name, const struct job *jo
 
     const bool wide = job->precision == DOUBLE;
     const char *usual = mopa_runtime()->name; /* also reads the settings that streaming needs */
-    const struct backend *backend = find_backend(automatic ? usual : name);
-    if (!can_run(backend) || job->precision == HALF) return NULL;
+    const struct listed_kernel *backend = find_backend(automatic ? usual : name);
+    if (!backend || job->precision == HALF) return NULL;
 
     /* Streaming SVE is slower than NEON on the chips so far, so it runs only by name. */
     const bool streams = job->workload == MANDELBROT
