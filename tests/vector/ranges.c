@@ -168,6 +168,35 @@ START_TEST(long_sums_count_every_term)
     free(ones);
 }
 END_TEST
+
+static bool is_within_2_ulps(float norm, double wanted)
+{
+    return fabs((double)norm - wanted) <= ldexp(2, ilogb(wanted) - (FLT_MANT_DIG - 1));
+}
+
+/* A float sum drops the ones after 1e4, and a million like terms all round the same way. */
+START_TEST(nrm2_is_within_2_ulps_at_any_length_and_increment)
+{
+    const int most = emulated() ? 40000 : 1000000;
+    const scalar like = EITHER(0.3F, make_scalar(0.3F, 0.3F));
+    scalar *x = malloc(sizeof(scalar) * 3 * most);
+    expect(x, "no memory");
+    for (int i = 0; i <= 10000; i++) x[i] = i ? 1 : 1e4F;
+    ck_assert(NRM2(10001, x, 1) == 10000.5F);
+    for (int inc = -1; inc <= 3; inc++) {
+        for (int n = most; n; n = n > 150 ? n / 3 : n - 1) {
+            double sum = 0;
+            for (int i = 0; i < n; i++) {
+                const scalar value = x[i * abs(inc)] =
+                    n % 2 && inc ? like * (real)random_real() : like;
+                sum += pow((double)real_part(value), 2) + pow((double)imag_part(value), 2);
+            }
+            expect(is_within_2_ulps(NRM2(n, x, inc), sqrt(sum)), "%d at increment %d", n, inc);
+        }
+    }
+    free(x);
+}
+END_TEST
 #endif
 
 void TYPED(ranges)(TCase *tests)
@@ -180,6 +209,7 @@ void TYPED(ranges)(TCase *tests)
     tcase_add_test(tests, solutions_divide_safely_over_the_whole_range);
 #endif
 #if !IS_DOUBLE
+    tcase_add_test(tests, nrm2_is_within_2_ulps_at_any_length_and_increment);
     if (!emulated()) tcase_add_test(tests, long_sums_count_every_term);
 #endif
 }
