@@ -31,6 +31,10 @@ set(MOPA_OMIT_BACKENDS "" CACHE STRING "SIMD backends to leave out of a build fo
 mark_as_advanced(MOPA_OMIT_BACKENDS)
 set(MOPA_EVERY_ISA ${isas})
 list(REMOVE_ITEM isas "" ${MOPA_OMIT_BACKENDS})
+# Portable C would compile to SSE2 all the same, so there `generic` runs that backend's code.
+if(sse2 IN_LIST isas)
+    list(REMOVE_ITEM isas generic)
+endif()
 
 set(MOPA_ISAS ${isas})
 set(MOPA_NARROW_FORMATS bf16 f16 i8) # that kernels/narrow/simd.c is compiled for

@@ -19,9 +19,10 @@ if(vulkan)
 endif()
 target_include_directories(compute PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(compute PUBLIC mopa_core mopa_interface ${CMAKE_DL_LIBS})
-mopa_variants(compute SOURCES kernels/simd.c TYPES s d ISAS ${MOPA_ISAS})
+set(each_simd generic ${MOPA_ISAS})
+list(REMOVE_DUPLICATES each_simd)
+mopa_variants(compute SOURCES kernels/simd.c TYPES s d ISAS ${each_simd})
 # EACH_SIMD(F) expands to F(name) for this build's SIMD instruction sets, best first.
-set(each_simd ${MOPA_ISAS})
 list(REVERSE each_simd)
 list(JOIN each_simd ") F(" each_simd)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/src/generated/instruction_sets.h
