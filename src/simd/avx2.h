@@ -1,9 +1,9 @@
 /* Part of simd.h. */
 #pragma once
-#include <immintrin.h>
 
 #if IS_DOUBLE
 #define AVX(name) _mm256_##name##_pd
+INLINE vec vec_widen(vec_floats v) { return _mm256_cvtps_pd(v); }
 #else
 #define AVX(name) _mm256_##name##_ps
 #endif
@@ -16,6 +16,10 @@ typedef struct {
 INLINE vec vec_fma(vec a, vec b, vec c) { return AVX(fmadd)(a, b, c); }
 INLINE vec vec_max(vec a, vec b) { return AVX(max)(a, b); }
 INLINE bool vec_any(vec_mask mask) { return AVX(movemask)((vec)mask) != 0; }
+INLINE int vec_first_lane(vec_mask mask)
+{
+    return __builtin_ctz((unsigned)AVX(movemask)((vec)mask));
+}
 
 INLINE vec_part vec_part_of(ptrdiff_t n)
 {
@@ -24,7 +28,12 @@ INLINE vec_part vec_part_of(ptrdiff_t n)
     return (vec_part){_mm256_cmpgt_epi32(_mm256_set1_epi32((int)bytes), offsets), bytes};
 }
 
-INLINE vec vec_load_padded(const real *p, vec_part part) { return AVX(maskload)(p, part.mask); }
+INLINE vec vec_load_padded(const real *p, vec_part part)
+{
+    if (__builtin_constant_p(part.bytes) && part.bytes == 16)
+        return (vec)_mm256_zextps128_ps256(_mm_loadu_ps((const float *)p));
+    return AVX(maskload)(p, part.mask);
+}
 
 INLINE vec vec_load_part(const real *p, vec_part part)
 {
@@ -58,4 +67,9 @@ INLINE vec vec_load_segments(const real *const p[SEGMENTS])
 {
     const __m256 low = _mm256_castps128_ps256(_mm_loadu_ps((const float *)p[0]));
     return (vec)_mm256_insertf128_ps(low, _mm_loadu_ps((const float *)p[1]), 1);
+}
+
+INLINE vec vec_repeat_segment(const real *p)
+{
+    return (vec)_mm256_broadcast_ps((const __m128 *)(const void *)p);
 }

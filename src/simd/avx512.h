@@ -1,10 +1,10 @@
 /* Part of simd.h. */
 #pragma once
-#include <immintrin.h>
 
 #if IS_DOUBLE
 #define AVX512(name) _mm512_##name##_pd
 typedef __mmask8 vec_part;
+INLINE vec vec_widen(vec_floats v) { return _mm512_cvtps_pd(v); }
 #else
 #define AVX512(name) _mm512_##name##_ps
 typedef __mmask16 vec_part;
@@ -16,8 +16,11 @@ INLINE vec vec_fma_part(vec a, vec b, vec c, vec_part part)
 {
     return AVX512(mask3_fmadd)(a, b, c, part);
 }
-#define HAS_FMA_PART 1 /* which leaves the spare lanes of c, and raises no flag for them */
 INLINE bool vec_any(vec_mask mask) { return _mm512_movepi32_mask((__m512i)mask) != 0; }
+INLINE int vec_first_lane(vec_mask mask)
+{
+    return __builtin_ctz(_mm512_movepi32_mask((__m512i)mask)) >> IS_DOUBLE;
+}
 INLINE vec_part vec_part_of(ptrdiff_t n) { return (vec_part)((1U << n) - 1); }
 INLINE vec vec_load_padded(const real *p, vec_part part) { return AVX512(maskz_loadu)(part, p); }
 INLINE void vec_store_part(real *p, vec v, vec_part part) { AVX512(mask_storeu)(p, part, v); }
@@ -38,4 +41,9 @@ INLINE vec vec_load_segments(const real *const p[SEGMENTS])
     v = _mm512_insertf32x4(v, _mm_loadu_ps((const float *)p[1]), 1);
     v = _mm512_insertf32x4(v, _mm_loadu_ps((const float *)p[2]), 2);
     return (vec)_mm512_insertf32x4(v, _mm_loadu_ps((const float *)p[3]), 3);
+}
+
+INLINE vec vec_repeat_segment(const real *p)
+{
+    return (vec)_mm512_broadcast_f32x4(_mm_loadu_ps((const float *)p));
 }

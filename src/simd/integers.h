@@ -9,6 +9,10 @@
 #pragma once
 #include "simd/simd.h"
 
+#if USES_AVX
+#include <immintrin.h> /* of which simd.h may have taken only parts */
+#endif
+
 typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t words_unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 typedef int16_t shorts __attribute__((vector_size(VECTOR_BYTES)));

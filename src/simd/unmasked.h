@@ -2,17 +2,17 @@
 #pragma once
 #include "base/index.h"
 
-#if defined(ISA_IS_NEON)
+#if USES_NEON
 #include <arm_neon.h>
-#elif defined(ISA_IS_SSE2)
+#elif USES_SSE2
 #include <emmintrin.h>
 #endif
 
 INLINE vec vec_fma(vec a, vec b, vec c)
 {
-#if defined(ISA_IS_NEON) && IS_DOUBLE
+#if USES_NEON && IS_DOUBLE
     return vfmaq_f64(c, a, b);
-#elif defined(ISA_IS_NEON)
+#elif USES_NEON
     return vfmaq_f32(c, a, b);
 #else
     return a * b + c;
@@ -21,9 +21,9 @@ INLINE vec vec_fma(vec a, vec b, vec c)
 
 INLINE vec vec_max(vec a, vec b)
 {
-#if defined(ISA_IS_SSE2) && IS_DOUBLE
+#if USES_SSE2 && IS_DOUBLE
     return _mm_max_pd(a, b);
-#elif defined(ISA_IS_SSE2)
+#elif USES_SSE2
     return _mm_max_ps(a, b);
 #else
     const vec_mask greater = a > b;
@@ -33,9 +33,9 @@ INLINE vec vec_max(vec a, vec b)
 
 INLINE bool vec_any(vec_mask mask)
 {
-#if defined(ISA_IS_NEON)
+#if USES_NEON
     return vmaxvq_u32((uint32x4_t)mask) != 0;
-#elif defined(ISA_IS_SSE2)
+#elif USES_SSE2
     return _mm_movemask_ps((__m128)mask) != 0;
 #else
     bool any = false;
@@ -43,6 +43,19 @@ INLINE bool vec_any(vec_mask mask)
     return any;
 #endif
 }
+
+INLINE int vec_first_lane(vec_mask mask)
+{
+    int lane = 0;
+    while (lane < LANES - 1 && !mask[lane]) lane++;
+    return lane;
+}
+
+#if IS_DOUBLE && USES_NEON /* where GCC 12 would convert lane by lane */
+INLINE vec vec_widen(vec_floats v) { return vcvt_f64_f32(v); }
+#elif IS_DOUBLE
+INLINE vec vec_widen(vec_floats v) { return __builtin_convertvector(v, vec); }
+#endif
 
 /* Lane-by-lane code is short enough to inline only for one segment. */
 #if SEGMENTS == 1
@@ -64,7 +77,7 @@ INLINE ptrdiff_t lane_or_last(ptrdiff_t lane, vec_part last)
 BY_LANE vec vec_load_part(const real *p, vec_part last)
 {
 #define LANE_OR_LAST(i) p[lane_or_last(i, last)]
-    return vec_keep_lanes((vec){EACH_LANE(LANE_OR_LAST)});
+    return vec_pin((vec){EACH_LANE(LANE_OR_LAST)});
 }
 
 BY_LANE vec vec_load_padded(const real *p, vec_part last)
@@ -89,4 +102,9 @@ BY_LANE vec vec_load_segments(const real *const p[SEGMENTS])
 {
 #define SEGMENT_LANE(i) p[(i) / SEGMENT_LANES][(i) % SEGMENT_LANES]
     return SEGMENTS == 1 ? vec_load(p[0]) : (vec){EACH_LANE(SEGMENT_LANE)};
+}
+
+INLINE vec vec_repeat_segment(const real *p)
+{
+    return vec_load_segments((const real *[4]){p, p, p, p});
 }

@@ -17,10 +17,11 @@ INLINE void take_products(vec block[BLOCK][DIAGONAL_VECTORS], const scalar *a, p
         vec sums[BLOCK] = {0};
         UNROLLED
         for (int l = 0; l < columns; l++) {
-            const vec x = load(a + l * ld + v * DIAGONAL_COUNT, DIAGONAL_COUNT), ix = times_i(x);
+            const vec x = load_part(a + l * ld + v * DIAGONAL_COUNT, DIAGONAL_COUNT),
+                      ix = times_i(x);
             UNROLLED
             for (int c = 0; c < BLOCK; c++)
-                sums[c] = vec_minus(sums[c], x, ix, conjugated(a[l * ld + c]));
+                sums[c] = minus_product(sums[c], x, ix, conjugated(a[l * ld + c]));
         }
         UNROLLED
         for (int c = 0; c < BLOCK; c++)

@@ -1,16 +1,15 @@
 /* Part of factor.c: the micro-kernel of LU and Cholesky. It brings a block of columns up to date
  * with all the columns on its left, a tile of rows at a time. */
 #pragma once
-#include "kernels/factor/arithmetic.h"
+#include "kernels/factor/common.h"
 
-/* With LANE_FACTORS, a multiply-add can take its factor from a lane of a vector. */
-enum { BLOCK = 4, LANE_FACTORS = REGISTERS == 32 && SEGMENTS == 1 };
-enum { TILE_VECTORS = REGISTERS == 16 ? 4 - REALS : LANE_FACTORS && !IS_COMPLEX ? 6 : 4 };
+enum { BLOCK = 4 };
+enum { TILE_VECTORS = REGISTERS == 16 ? 4 - REALS : HAS_LANE_FMA && !IS_COMPLEX ? 6 : 4 };
 
 INLINE scalar factor_at(const scalar *t, int c)
 {
-    if (!LANE_FACTORS) return t[c];
-    const vec v = vec_keep_lanes(load(t + c / WIDTH * WIDTH, WIDTH));
+    if (!HAS_LANE_FMA) return t[c];
+    const vec v = vec_pin(load_part(t + c / WIDTH * WIDTH, WIDTH));
     return make_scalar(v[c % WIDTH * REALS], v[c % WIDTH * REALS + IS_COMPLEX]);
 }
 
@@ -30,7 +29,7 @@ INLINE ptrdiff_t first_block(ptrdiff_t n) { return (n - 1) % BLOCK + 1; }
 
 INLINE vec subtract_product(bool fuse, vec c, vec v, vec iv, scalar t)
 {
-    return fuse ? vec_minus(c, v, iv, t) : c - vec_times_unfused(v, iv, t);
+    return fuse ? minus_product(c, v, iv, t) : c - times_unfused(v, iv, t);
 }
 
 /* The last of the `vectors` starts at row `last`, and may overlap its neighbour. Each has `count`
@@ -40,7 +39,7 @@ INLINE void eliminate_tile(bool fuse, const struct elimination *e, scalar *x, in
 {
 #define ROW_OF(v) ((v) == vectors - 1 ? last : (v) * WIDTH)
     const ptrdiff_t ldx = e->ldx, ldt = e->ldt, columns = e->columns;
-    const vec_mask sign = (vec_mask)(e->scales ? pairs(0, (real)-0.0) : pairs((real)-0.0, 0));
+    const vec signs = e->scales ? vec_pairs(0, (real)-0.0) : vec_pairs((real)-0.0, 0);
     const scalar *t = e->t;
     scalar *const own = x + e->depth * ldx;
     vec sums[BLOCK][TILE_VECTORS] = {0};
@@ -48,15 +47,15 @@ INLINE void eliminate_tile(bool fuse, const struct elimination *e, scalar *x, in
     for (int c = 0; c < BLOCK; c++) {
         if (UNLIKELY(c >= columns)) continue;
         UNROLLED
-        for (int v = 0; v < vectors; v++) sums[c][v] = load(own + c * ldx + ROW_OF(v), count);
+        for (int v = 0; v < vectors; v++) sums[c][v] = load_part(own + c * ldx + ROW_OF(v), count);
     }
     ROLLED
     for (; x != own; x += ldx, t += ldt) {
         vec a[TILE_VECTORS], ia[TILE_VECTORS];
         UNROLLED
         for (int v = 0; v < vectors; v++) {
-            a[v] = load(x + ROW_OF(v), count);
-            ia[v] = (vec)((vec_mask)vec_swap_pairs(a[v]) ^ sign);
+            a[v] = load_part(x + ROW_OF(v), count);
+            ia[v] = vec_flip_signs(vec_swap_pairs(a[v]), signs);
         }
         UNROLLED
         for (int c = 0; c < BLOCK; c++) {
@@ -75,7 +74,7 @@ INLINE void eliminate_tile(bool fuse, const struct elimination *e, scalar *x, in
             if (l >= c || !solve) continue;
             UNROLLED
             for (int v = 0; v < vectors; v++) {
-                const vec ia = (vec)((vec_mask)vec_swap_pairs(sums[l][v]) ^ sign);
+                const vec ia = vec_flip_signs(vec_swap_pairs(sums[l][v]), signs);
                 sums[c][v] = subtract_product(fuse, sums[c][v], sums[l][v], ia, t[l * ldt + c]);
             }
         }
@@ -84,7 +83,7 @@ INLINE void eliminate_tile(bool fuse, const struct elimination *e, scalar *x, in
             for (int v = 0; v < vectors; v++) sums[c][v] *= vec_splat(scales[c]);
         }
         UNROLLED
-        for (int v = 0; v < vectors; v++) store(own + c * ldx + ROW_OF(v), sums[c][v], count);
+        for (int v = 0; v < vectors; v++) store_part(own + c * ldx + ROW_OF(v), sums[c][v], count);
     }
 }
 
@@ -107,11 +106,11 @@ INLINE void eliminate_tiles(bool fuse, int most, const struct elimination *e, pt
             rows = left <= edge ? left : edge - WIDTH;
         if (rows > full - WIDTH)
             eliminate_tile(fuse, e, x, most, rows - WIDTH, WIDTH);
-        else if (most > 4 && rows > 3 * WIDTH)
+        else if (TILE_VECTORS > 4 && most > 4 && rows > 3 * WIDTH)
             eliminate_tile(fuse, e, x, 4, rows - WIDTH, WIDTH);
-        else if (most > 3 && rows > 2 * WIDTH)
+        else if (TILE_VECTORS > 3 && most > 3 && rows > 2 * WIDTH)
             eliminate_tile(fuse, e, x, 3, rows - WIDTH, WIDTH);
-        else if (most > 2 && rows > WIDTH)
+        else if (TILE_VECTORS > 2 && most > 2 && rows > WIDTH)
             eliminate_tile(fuse, e, x, 2, rows - WIDTH, WIDTH);
         else
             eliminate_tile(fuse, e, x, 1, 0, WIDTH);

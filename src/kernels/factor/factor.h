@@ -45,7 +45,7 @@ INLINE void exchange(scalar *a, scalar *b)
 }
 
 /* A lower triangle whose element (i, j) is data[i * down + j * across]. An upper one is its
- * transpose, or is walked backwards from its last element. */
+ * transpose, or is read backwards from its last element. */
 struct lower {
     scalar *data;
     ptrdiff_t n, down, across;

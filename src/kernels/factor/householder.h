@@ -1,7 +1,7 @@
 /* Part of factor.c: Householder reflectors, one at a time. A strip of columns stays in L1 while all
  * the reflectors pass, and each pass applies one and takes the dot products with the next. */
 #pragma once
-#include "kernels/factor/arithmetic.h"
+#include "kernels/factor/common.h"
 
 enum { STRIP = IS_COMPLEX && REGISTERS == 16 ? 2 : 4 };
 
@@ -17,21 +17,14 @@ INLINE ptrdiff_t end_of_run(ptrdiff_t from, ptrdiff_t m)
     return IS_DOUBLE ? m : min(from + (ptrdiff_t)128 * WIDTH, m);
 }
 
-/* Adds the squares of the parts: a small one as 0, a large one or NaN as MOST. */
-INLINE vec add_squares(vec sum, vec x)
-{
-    x = vec_max(-vec_abs(x), vec_splat(-MOST));
-    x = (vec)((vec_mask)x & (x < vec_splat(-LEAST)));
-    return vec_fma(x, x, sum);
-}
-
-INLINE real square_of(real x) { return add_squares(vec_zero(), vec_splat(x))[0]; }
+/* A small part counts as 0, and a large one or NaN as MOST. */
+INLINE real square_of(real x) { return vec_add_squares(vec_zero(), vec_splat(x), LEAST, MOST)[0]; }
 
 INLINE void sum_squares(vec *sums, const scalar *x, int vectors, ptrdiff_t count)
 {
     UNROLLED
     for (int v = 0; v < vectors; v++)
-        sums[v] = add_squares(sums[v], load_padded(x + v * WIDTH, count));
+        sums[v] = vec_add_squares(sums[v], load_padded(x + v * WIDTH, count), LEAST, MOST);
 }
 
 /* Given the square of a column's norm, puts beta in its first element and returns tau. The others
@@ -94,19 +87,22 @@ INLINE scalar make_reflector(scalar *x, ptrdiff_t n)
     return tau;
 }
 
-/* A few rows of pass(), which sums the real and the imaginary parts of its dot products apart. */
-INLINE void pass_rows(scalar *c, ptrdiff_t ld, const scalar *v, const scalar *w, const scalar *next,
-                      vec sums[2][STRIP], int columns, int vectors, ptrdiff_t count)
+/* A few rows of update_and_dot(), which sums the real and the imaginary parts of its dot products
+ * apart. */
+INLINE void update_and_dot_rows(scalar *c, ptrdiff_t ld, const scalar *v, const scalar *w,
+                                const scalar *next, vec sums[2][STRIP], int columns, int vectors,
+                                ptrdiff_t count)
 {
     vec x[STRIP][2];
     UNROLLED
     for (int e = 0; e < columns * vectors; e++) {
         const int j = e % columns, k = e / columns;
-        x[j][k] = load(c + j * ld + k * WIDTH, count);
+        x[j][k] = load_part(c + j * ld + k * WIDTH, count);
         if (w) {
             /* A complex product is summed first, which rounds less. */
-            const vec a = load(v + k * WIDTH, count);
-            x[j][k] = IS_COMPLEX ? x[j][k] - vec_times(a, w[j]) : vec_minus(x[j][k], a, a, w[j]);
+            const vec a = load_part(v + k * WIDTH, count);
+            x[j][k] =
+                IS_COMPLEX ? x[j][k] - times_scalar(a, w[j]) : minus_product(x[j][k], a, a, w[j]);
         }
         if (sums) {
             const vec b = load_padded(next + k * WIDTH, count);
@@ -117,13 +113,14 @@ INLINE void pass_rows(scalar *c, ptrdiff_t ld, const scalar *v, const scalar *w,
     UNROLLED
     for (int e = 0; e < columns * vectors; e++)
         if (w)
-            store(c + e / vectors * ld + e % vectors * WIDTH, x[e / vectors][e % vectors], count);
+            store_part(c + e / vectors * ld + e % vectors * WIDTH, x[e / vectors][e % vectors],
+                       count);
 }
 
 /* Over rows `from` to m - 1 of a strip: C -= v w unless w is NULL, then dots += next^H C unless
  * dots is. */
-INLINE void pass(scalar *c, ptrdiff_t ld, ptrdiff_t from, ptrdiff_t m, const scalar *v,
-                 const scalar *w, const scalar *next, scalar *dots, int columns)
+INLINE void update_and_dot(scalar *c, ptrdiff_t ld, ptrdiff_t from, ptrdiff_t m, const scalar *v,
+                           const scalar *w, const scalar *next, scalar *dots, int columns)
 {
     double re[STRIP], im[STRIP];
     UNROLLED
@@ -134,9 +131,9 @@ INLINE void pass(scalar *c, ptrdiff_t ld, ptrdiff_t from, ptrdiff_t m, const sca
     do {
         const ptrdiff_t end = dots ? end_of_run(from, m) : m;
         vec sums[2][STRIP] = {0};
-        EACH_GROUP(
-            GROUP / 2, from, end,
-            pass_rows(c + i, ld, v + i, w, next + i, dots ? sums : NULL, columns, vectors, count));
+        EACH_GROUP(GROUP / 2, from, end,
+                   update_and_dot_rows(c + i, ld, v + i, w, next + i, dots ? sums : NULL, columns,
+                                       vectors, count));
         UNROLLED
         for (int j = 0; j < columns; j++) {
             re[j] += (double)vec_sum(sums[0][j]);
@@ -161,7 +158,7 @@ INLINE void reflect_strip(const struct reflectors *reflectors, bool adjoint, sca
         scalar dots[STRIP], w[STRIP];
         UNROLLED
         for (int j = 0; j < columns; j++) dots[j] = c[j * ld + i];
-        pass(c, ld, i + 1, q.m, v, NULL, v, dots, columns);
+        update_and_dot(c, ld, i + 1, q.m, v, NULL, v, dots, columns);
         for (;; i += way, v += way * q.ld) {
             UNROLLED
             for (int j = 0; j < columns; j++) {
@@ -178,9 +175,9 @@ INLINE void reflect_strip(const struct reflectors *reflectors, bool adjoint, sca
                 else
                     dots[j] = plus(x[-1], conjugated(next[i]), x[0]);
             }
-            pass(c, ld, i + 1 + adjoint, q.m, v, w, next, dots, columns);
+            update_and_dot(c, ld, i + 1 + adjoint, q.m, v, w, next, dots, columns);
         }
-        pass(c, ld, i + 1, q.m, v, w, v, NULL, columns);
+        update_and_dot(c, ld, i + 1, q.m, v, w, v, NULL, columns);
     }
 }
 
@@ -202,16 +199,17 @@ INLINE void reflect_rows(const struct reflectors *q, bool adjoint, ptrdiff_t cou
         const ptrdiff_t i = adjoint ? q->k - 1 - step : step;
         const scalar *const v = q->v + i * q->ld;
         if (q->tau[i] == 0) continue;
-        vec w = load(c + i * ld, count);
+        vec w = load_part(c + i * ld, count);
         for (ptrdiff_t j = i + 1; j < q->m; j++) {
-            const vec x = load(c + j * ld, count);
-            w = vec_minus(w, x, times_i(x), -v[j]);
+            const vec x = load_part(c + j * ld, count);
+            w = minus_product(w, x, times_i(x), -v[j]);
         }
-        w = vec_times(w, conjugated_if(adjoint, q->tau[i]));
-        store(c + i * ld, load(c + i * ld, count) - w, count);
+        w = times_scalar(w, conjugated_if(adjoint, q->tau[i]));
+        store_part(c + i * ld, load_part(c + i * ld, count) - w, count);
         for (ptrdiff_t j = i + 1; j < q->m; j++)
-            store(c + j * ld, vec_minus(load(c + j * ld, count), w, times_i(w), conjugated(v[j])),
-                  count);
+            store_part(c + j * ld,
+                       minus_product(load_part(c + j * ld, count), w, times_i(w), conjugated(v[j])),
+                       count);
     }
 }
 
@@ -295,7 +293,7 @@ static void expand(const struct reflectors *q, ptrdiff_t n, scalar *a)
                 scale_column(x + 1, m - column - 1, -tau);
             }
             const ptrdiff_t zeros = column < q->k ? column : m;
-            EACH_GROUP(1, 0, zeros, store(top + i, vec_zero(), count));
+            EACH_GROUP(1, 0, zeros, store_part(top + i, vec_zero(), count));
             x[0] = 1 - tau;
         }
         reflect_columns(&(struct reflectors){m, min(j, q->k), a, ld, q->tau}, false, end - j,

@@ -10,32 +10,21 @@
 /* Below this magnitude, a pivot's modulus may be subnormal, and its reciprocal overflow. */
 static const real LEAST_PIVOT = (IS_DOUBLE ? (real)DBL_MIN : (real)FLT_MIN) * (1 + IS_COMPLEX);
 
-INLINE vec magnitudes(vec v)
-{
-    v = vec_abs(v);
-    return IS_COMPLEX ? v + vec_swap_pairs(v) : v;
-}
-
 /* The first of n elements whose magnitude is the largest in `largest`. As in iamax, nothing beats a
  * NaN in first place, and a later NaN beats nothing. */
 INLINE ptrdiff_t find_pivot(const scalar *x, ptrdiff_t n, vec largest)
 {
-#define LANE_ACROSS_8(i) (((i) ^ 8) % LANES)
-#define LANE_ACROSS_4(i) (((i) ^ 4) % LANES)
-#define LANE_ACROSS_2(i) (((i) ^ 2) % LANES)
-    if (LANES > 8) largest = vec_max(largest, VEC_SHUFFLE(largest, largest, LANE_ACROSS_8));
-    if (LANES > 4) largest = vec_max(largest, VEC_SHUFFLE(largest, largest, LANE_ACROSS_4));
-    if (LANES > 2) largest = vec_max(largest, VEC_SHUFFLE(largest, largest, LANE_ACROSS_2));
-    if (!IS_COMPLEX) largest = vec_max(largest, vec_swap_pairs(largest));
+    largest = largest_lane(largest);
     if (!isless(magnitude(x[0]), largest[0])) return 0;
     ptrdiff_t i = 0;
     for (const ptrdiff_t end = n - n % (4 * WIDTH); i != end; i += 4 * WIDTH) {
         vec_mask found = {0};
         UNROLLED
-        for (int v = 0; v < 4; v++) found |= magnitudes(load(x + i + v * WIDTH, WIDTH)) >= largest;
+        for (int v = 0; v < 4; v++)
+            found |= magnitudes(load_part(x + i + v * WIDTH, WIDTH)) >= largest;
         if (vec_any(found)) break;
     }
-    while (i + WIDTH < n && !vec_any(magnitudes(load(x + i, WIDTH)) == largest)) i += WIDTH;
+    while (i + WIDTH < n && !vec_any(magnitudes(load_part(x + i, WIDTH)) == largest)) i += WIDTH;
     while (i + 1 < n && magnitude(x[i]) != largest[0]) i++;
     return i;
 }
@@ -47,7 +36,7 @@ static NOINLINE void divide_column(scalar *x, ptrdiff_t n)
 }
 
 /* What is left to multiply the column by, under the pivot x[0]. */
-INLINE scalar multiplier_of(scalar *x, ptrdiff_t n, scalar pivot)
+INLINE scalar pivot_multiplier(scalar *x, ptrdiff_t n, scalar pivot)
 {
     if (UNLIKELY(!isgreaterequal(magnitude(pivot), LEAST_PIVOT))) {
         divide_column(x, n);
@@ -67,7 +56,7 @@ INLINE vec search(vec largest, const scalar *x, int vectors, ptrdiff_t count)
 {
     vec y[GROUP];
     UNROLLED
-    for (int v = 0; v < vectors; v++) y[v] = load(x + v * WIDTH, count);
+    for (int v = 0; v < vectors; v++) y[v] = load_part(x + v * WIDTH, count);
     return largest_of(largest, y, vectors);
 }
 
@@ -80,20 +69,20 @@ INLINE vec eliminate_rows(vec largest, scalar *x, ptrdiff_t ld, const scalar *u,
     UNROLLED
     for (int e = 0; e < (right + 1) * vectors; e++) {
         const int c = e / vectors, v = e % vectors;
-        const vec old = load(x + c * ld + v * WIDTH, count);
-        y[c][v] = c ? old - vec_times_unfused(y[0][v], times_i(y[0][v]), u[c])
-                    : vec_times_unfused(old, times_i(old), u[0]);
+        const vec old = load_part(x + c * ld + v * WIDTH, count);
+        y[c][v] = c ? old - times_unfused(y[0][v], times_i(y[0][v]), u[c])
+                    : times_unfused(old, times_i(old), u[0]);
     }
     UNROLLED
     for (int e = 0; e < (right + 1) * vectors; e++)
-        store(x + e / vectors * ld + e % vectors * WIDTH, y[e / vectors][e % vectors], count);
+        store_part(x + e / vectors * ld + e % vectors * WIDTH, y[e / vectors][e % vectors], count);
     return right ? largest_of(largest, y[1], vectors) : largest;
 }
 
 /* One step of elimination on n rows, from the pivot at x down. */
 INLINE vec pivot_step(scalar *x, ptrdiff_t ld, ptrdiff_t n, int right)
 {
-    scalar u[BLOCK] = {multiplier_of(x, n, x[0])};
+    scalar u[BLOCK] = {pivot_multiplier(x, n, x[0])};
     vec largest = vec_zero();
     UNROLLED
     for (int c = 1; c <= right; c++) u[c] = x[c * ld];
@@ -197,7 +186,7 @@ INLINE void lu_tiny(ptrdiff_t n, scalar *a, ptrdiff_t ld, struct pivots pivots)
         const scalar pivot = x[row];
         ROLLED
         for (ptrdiff_t c = 0; c <= j; c++) exchange(x - c * ld, x - c * ld + row);
-        const scalar multiplier = multiplier_of(x, left, pivot);
+        const scalar multiplier = pivot_multiplier(x, left, pivot);
         UNROLLED
         for (int i = 1; i < left; i++) x[i] = l[i] = times(x[i], multiplier);
         ROLLED

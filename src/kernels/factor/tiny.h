@@ -1,6 +1,6 @@
 /* Part of factor.c: triangles so small that scalars finish before vectors have been set up. */
 #pragma once
-#include "kernels/factor/arithmetic.h"
+#include "kernels/factor/common.h"
 
 enum { SOLVED_ROWS = 4 };
 

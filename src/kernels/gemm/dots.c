@@ -3,6 +3,7 @@
  * complex row makes two rows of sums: as it is for the real part of the result, and with its parts
  * exchanged for the imaginary one. */
 #include "kernels/gemm/entries.h"
+#include "simd/transpose.h"
 
 #if REGISTERS == 32
 #define DOT_COLUMNS 4
@@ -102,10 +103,9 @@ INLINE void dot_tile(int rows, int columns, const struct gemm *g, const struct s
             const ptrdiff_t count = min(SEGMENT_LANES, rows * REALS - top);
             vec total = scaled(&alpha, sum_each(&sum[j][top]));
             /* A whole segment moves without a mask, which would stall the next load from C. */
-            const real *const old[4] = {to, to, to, to};
             if (!beta.is_zero)
                 total = plus_scaled(
-                    &beta, count == SEGMENT_LANES ? vec_load_segments(old) : load_first(to, count),
+                    &beta, count == SEGMENT_LANES ? vec_repeat_segment(to) : load_first(to, count),
                     total);
             if (count == SEGMENT_LANES)
                 __builtin_memcpy(to, &total, 16);

@@ -4,12 +4,6 @@
 /* A tile less deep than this is done before its own piece of C can arrive from memory. */
 enum { SHORT_DEPTH = 96, TILES_AHEAD = 3 };
 
-INLINE vec load_segment(const real *p)
-{
-    const real *const each[4] = {p, p, p, p};
-    return vec_load_segments(each);
-}
-
 /* Every load is as wide as its store. A wider one would wait for the column before to be stored. */
 INLINE void add_run(real *c, const real *sum, ptrdiff_t count, const struct factor *beta,
                     bool reads_c)
@@ -20,18 +14,17 @@ INLINE void add_run(real *c, const real *sum, ptrdiff_t count, const struct fact
     UNROLLED
     for (int i = 1; i < SEGMENTS; i++) {
         if (count < SEGMENT_LANES) break;
-        const vec v =
-            reads_c ? plus_scaled(beta, load_segment(c), load_segment(sum)) : load_segment(sum);
+        const vec v = reads_c ? plus_scaled(beta, vec_repeat_segment(c), vec_repeat_segment(sum))
+                              : vec_repeat_segment(sum);
         __builtin_memcpy(c, &v, 16);
         count -= SEGMENT_LANES, c += SEGMENT_LANES, sum += SEGMENT_LANES;
     }
     UNROLLED
     for (int i = 0; i + REALS < SEGMENT_LANES; i += REALS) {
         if (count <= i) break;
-        vec v = IS_COMPLEX ? vec_load_pairs(sum + i, 1) : vec_splat(sum[i]);
-        if (reads_c)
-            v = plus_scaled(beta, IS_COMPLEX ? vec_load_pairs(c + i, 1) : vec_splat(c[i]), v);
-        __builtin_memcpy(c + i, &v, sizeof(scalar));
+        vec v = load_repeated((const scalar *)(sum + i), 1);
+        if (reads_c) v = plus_scaled(beta, load_repeated((const scalar *)(c + i), 1), v);
+        store_piece((scalar *)(c + i), v, 1);
     }
 }
 

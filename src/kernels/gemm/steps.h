@@ -7,11 +7,7 @@
 
 /* NEON multiplies by one lane of a register and SSE2 has no broadcasting load, so both load B by
  * whole vectors. */
-#if defined(ISA_IS_NEON) || defined(ISA_IS_SSE2)
-#define B_BY_LANE true
-#else
-#define B_BY_LANE false
-#endif
+enum { B_BY_LANE = HAS_LANE_FMA || !HAS_BROADCAST_LOAD };
 
 /* Depth steps that one 16-byte load holds. */
 enum { GROUP = SEGMENT_LANES };
@@ -66,17 +62,16 @@ INLINE vec_part rows_part(const struct tile *t) { return vec_part_of(t->rows * R
 INLINE vec load_rows(const struct tile *t, const char *p, int v)
 {
     if (!t->part) return vec_load(reals_at(p) + row_of(t, v) * REALS);
-#if defined(HAS_FMA_PART)
+#if HAS_FMA_PART
     return vec_load_padded(reals_at(p), rows_part(t));
 #else
-    return IS_COMPLEX ? vec_load_pairs(reals_at(p), t->rows)
-                      : vec_load_part(reals_at(p), rows_part(t));
+    return load_part((const scalar *)reals_at(p), partial(t->rows));
 #endif
 }
 
 INLINE vec fma_rows(const struct tile *t, vec a, vec b, vec c)
 {
-#if defined(HAS_FMA_PART)
+#if HAS_FMA_PART
     if (t->part) return vec_fma_part(a, b, c, rows_part(t));
 #endif
     (void)t;
@@ -89,38 +84,15 @@ INLINE const real *b_column(const struct tile *t, int j, enum b_order order)
     return reals_at((j < 4 ? t->b : t->b4) + multiple(t->b_stride, j % 4));
 }
 
-/* Stays one load, which clang would otherwise split into one for each lane. */
-INLINE vec whole(vec v)
-{
-#if defined(ISA_IS_NEON)
-    __asm__("" : "+w"(v));
-#endif
-    return v;
-}
-
-/* As integers on SSE2, whose shuffle for those does not destroy its source. */
-INLINE vec splat_lane(vec v, int lane)
-{
-#if defined(ISA_IS_SSE2) && !defined(__clang__)
-    typedef int32_t words __attribute__((vector_size(16)));
-    const words first = IS_DOUBLE ? (words){0, 1, 0, 1} : (words){0};
-    return (vec)__builtin_shuffle((words)v, first + lane * (1 + IS_DOUBLE));
-#else
-    return vec_splat(v[lane]);
-#endif
-}
-
 /* Adds a times b to one column of sums. */
 INLINE void add_column(const struct tile *t, vec *sum, const vec *a, vec b)
 {
     UNROLLED
     for (int v = 0; v < t->vectors; v++) {
         sum[v] = fma_rows(t, a[v], b, sum[v]);
-#if defined(ISA_IS_SSE2)
         /* Without a fused multiply-add, GCC gathers a sum's terms from a whole group, and spills.
          */
-        __asm__ volatile("" : "+x"(sum[v]));
-#endif
+        if (!HAS_FMA && SEGMENTS == 1) sum[v] = vec_fence(sum[v]);
     }
 }
 
@@ -133,10 +105,10 @@ INLINE void add_row(const struct tile *t, sums sum, const vec *a, enum b_order o
     UNROLLED
     for (int j = 0; j < by_lane; j += together) {
         const real *b = b_column(t, j / REALS, order);
-        const vec lanes = whole(IS_COMPLEX ? vec_load_pair(b) : vec_load(b));
+        const vec lanes = vec_pin(IS_COMPLEX ? vec_load_pair(b) : vec_load(b));
         UNROLLED
         for (int lane = 0; lane < together; lane++)
-            add_column(t, sum[j + lane], a, splat_lane(lanes, lane));
+            add_column(t, sum[j + lane], a, vec_splat_lane(lanes, lane));
     }
     UNROLLED
     for (int j = by_lane; j < t->columns * REALS; j++)
@@ -199,8 +171,8 @@ INLINE void one_group(struct tile *t, sums sum[], int sets, enum b_order order)
         if (order == B_ALONG_DEPTH) {
             UNROLLED
             for (int j = 0; j < t->columns; j++) {
-                if (s == 0) lanes[j] = whole(vec_load(b_column(t, j, order)));
-                add_column(t, sum[s % sets][j], a[s], splat_lane(lanes[j], s));
+                if (s == 0) lanes[j] = vec_pin(vec_load(b_column(t, j, order)));
+                add_column(t, sum[s % sets][j], a[s], vec_splat_lane(lanes[j], s));
             }
         } else {
             add_row(t, sum[s % sets], a[s], order);

@@ -3,13 +3,9 @@
 #include "kernels/gemm/finish.h"
 #include "kernels/gemm/steps.h"
 
-/* AVX2's depth step is so short that its pointers and counter cost an eighth of the speed whenever
- * the core's other hardware thread is busy. */
-#if defined(ISA_IS_AVX2)
-#define SHORT_STEP true
-#else
-#define SHORT_STEP false
-#endif
+/* The depth step of a tile two vectors tall is so short that its pointers and counter cost an
+ * eighth of the speed whenever the core's other hardware thread is busy. */
+enum { SHORT_STEP = TILE_VECTORS == 2 };
 
 /* Independent sums that keep the multiply-add pipes busy. */
 enum { BUSY_SUMS = 8 };
@@ -149,7 +145,7 @@ INLINE void add_c(const struct tile *t, sums sum, const char *column, ptrdiff_t 
         UNROLLED
         for (int v = 0; v < t->vectors; v++) {
             const vec old = load_rows(t, column, v);
-            sum[j][v] = plus_crossed(beta, old, fma_rows(t, old, beta->straight, sum[j][v]));
+            sum[j][v] = plus_crossed(beta, old, fma_rows(t, old, beta->by.direct, sum[j][v]));
         }
     }
 }
@@ -160,11 +156,10 @@ INLINE void finish(const struct tile *t, sums sum, const struct gemm *g, char *c
 {
     const ptrdiff_t ldc = g->ldc * SIZE;
 #if IS_COMPLEX
-    const vec times_i = (vec){EACH_LANE(MINUS_IF_EVEN)} * s->sign;
     UNROLLED
     for (int i = 0; i < t->vectors * t->columns; i++) {
         const int j = i / t->vectors, v = i % t->vectors;
-        sum[j][v] = vec_fma(vec_swap_pairs(sum[2 * j + 1][v]), times_i, sum[2 * j][v]);
+        sum[j][v] = plus_i_times(sum[2 * j][v], sum[2 * j + 1][v], s->sign);
     }
 #endif
     /* Each loop is compiled for a complex factor and for a real one. */
@@ -172,12 +167,12 @@ INLINE void finish(const struct tile *t, sums sum, const struct gemm *g, char *c
     if (IS_COMPLEX && alpha.is_complex)
         apply_alpha(t, sum, &alpha);
     else if (!alpha.is_one)
-        apply_alpha(t, sum, &(struct factor){.straight = alpha.straight});
+        apply_alpha(t, sum, &(struct factor){.by = alpha.by});
     const struct factor beta = beta_of(g, s);
     if (IS_COMPLEX && beta.is_complex)
         add_c(t, sum, c, ldc, &beta);
     else if (!beta.is_zero)
-        add_c(t, sum, c, ldc, &(struct factor){.straight = beta.straight});
+        add_c(t, sum, c, ldc, &(struct factor){.by = beta.by});
     __asm__ volatile("" : "+r"(c)); /* or the addresses above are kept for the stores */
     UNROLLED
     for (int j = 0; j < t->columns; j++, c += ldc) {
@@ -204,8 +199,8 @@ INLINE void prefetch_c(const struct tile *t, const scalar *c, ptrdiff_t ldc)
     }
 }
 
-INLINE void multiply(struct tile t, const struct gemm *g, const scalar *a, const scalar *b,
-                     scalar *c, struct sweep *s)
+INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, const scalar *b,
+                          scalar *c, struct sweep *s)
 {
     t.a = (const char *)a;
     t.a_stride = g->a.stride;
@@ -229,14 +224,17 @@ INLINE void multiply(struct tile t, const struct gemm *g, const scalar *a, const
     finish(&t, sum[0], g, (char *)c, s);
 }
 
+#define VECTORS_OF(kind)                                                                           \
+    ((kind) >= KIND_TRANSPOSING ? (kind) - KIND_TRANSPOSING                                        \
+     : (kind) >= KIND_FULL      ? TILE_VECTORS                                                     \
+                                : (kind))
+
 INLINE unsigned sweep(int kind, int columns, const struct gemm *g, const scalar *a, const scalar *b,
                       scalar *c, struct extent left, struct sweep *s)
 {
     const bool full = kind == KIND_FULL, streaming = kind == KIND_STREAMING;
     const bool transposing = kind >= KIND_TRANSPOSING;
-    const int vectors = full || streaming ? TILE_VECTORS
-                        : transposing     ? kind - KIND_TRANSPOSING
-                                          : kind;
+    const int vectors = VECTORS_OF(kind);
     const ptrdiff_t most = columns_for(vectors * VECTOR_ROWS);
     const struct tile t = {.vectors = vectors ? vectors : 1,
                            .columns = columns,
@@ -247,7 +245,7 @@ INLINE unsigned sweep(int kind, int columns, const struct gemm *g, const scalar 
                            .rows = left.rows,
                            .last = (full ? TILE_ROWS : left.rows) - VECTOR_ROWS};
     for (;;) {
-        multiply(t, g, a, b, c, s);
+        multiply_tile(t, g, a, b, c, s);
         if (full && s && left.rows > TILE_ROWS) {
             left.rows -= (int32_t)TILE_ROWS;
             a += s->a_hop;
@@ -266,46 +264,30 @@ INLINE unsigned sweep(int kind, int columns, const struct gemm *g, const scalar 
     }
 }
 
-#define UP_TO_1(F, kind) F(kind, 1)
-#define UP_TO_2(F, kind) UP_TO_1(F, kind) F(kind, 2)
-#define UP_TO_3(F, kind) UP_TO_2(F, kind) F(kind, 3)
-#define UP_TO_4(F, kind) UP_TO_3(F, kind) F(kind, 4)
-#define UP_TO_5(F, kind) UP_TO_4(F, kind) F(kind, 5)
-#define UP_TO_6(F, kind) UP_TO_5(F, kind) F(kind, 6)
-#define UP_TO_8(F, kind) UP_TO_6(F, kind) F(kind, 7) F(kind, 8)
+/* Tiles that the registers cannot hold are left out of the table, and so are never compiled. */
+#define FITS(kind, columns)                                                                        \
+    (((kind) < KIND_TRANSPOSING || !IS_COMPLEX) && VECTORS_OF(kind) <= MOST_VECTORS(kind) &&       \
+     VECTORS_OF(kind) * (columns) <= TILE_VECTORS * TILE_COLUMNS)
+#define MOST_VECTORS(kind) ((kind) < KIND_TRANSPOSING ? TILE_VECTORS : TRANSPOSING_VECTORS)
 
-/* Each kind with every count of columns that columns_for() allows it. */
 #if IS_COMPLEX
-#define ONE_VECTOR(F) UP_TO_4(F, 0) UP_TO_4(F, 1)
+#define EACH_COUNT(F, k) F(k, 1) F(k, 2) F(k, 3) F(k, 4)
 #else
-#define ONE_VECTOR(F) UP_TO_8(F, 0) UP_TO_8(F, 1) UP_TO_8(F, 7) UP_TO_8(F, 8)
+#define EACH_COUNT(F, k) F(k, 1) F(k, 2) F(k, 3) F(k, 4) F(k, 5) F(k, 6) F(k, 7) F(k, 8)
 #endif
-#if IS_COMPLEX && REGISTERS == 32
-#define TALLER(F) UP_TO_4(F, 2) UP_TO_4(F, 3) UP_TO_3(F, 4) UP_TO_3(F, 5) UP_TO_3(F, 6)
-#elif IS_COMPLEX && defined(ISA_IS_AVX2)
-#define TALLER(F) UP_TO_3(F, 2) UP_TO_3(F, 5) UP_TO_3(F, 6)
-#elif IS_COMPLEX
-#define TALLER(F) UP_TO_2(F, 2) UP_TO_1(F, 3) UP_TO_1(F, 4) UP_TO_1(F, 5) UP_TO_1(F, 6)
-#elif defined(ISA_IS_AVX512)
-#define TALLER(F) UP_TO_8(F, 2) UP_TO_8(F, 3) UP_TO_6(F, 4) UP_TO_6(F, 5) UP_TO_6(F, 6)
-#elif defined(ISA_IS_NEON)
-#define TALLER(F)                                                                                  \
-    UP_TO_8(F, 2) UP_TO_6(F, 3) UP_TO_5(F, 4) UP_TO_5(F, 5) UP_TO_5(F, 6) UP_TO_8(F, 9)
-#elif defined(ISA_IS_AVX2)
-#define TALLER(F) UP_TO_6(F, 2) UP_TO_6(F, 5) UP_TO_6(F, 6)
-#else
-#define TALLER(F) UP_TO_4(F, 2) UP_TO_2(F, 3) UP_TO_2(F, 4) UP_TO_2(F, 5) UP_TO_2(F, 6)
-#endif
-#define EACH_TILE(F) ONE_VECTOR(F) TALLER(F)
+#define FIVE_KINDS(F, a, b, c, d, e)                                                               \
+    EACH_COUNT(F, a) EACH_COUNT(F, b) EACH_COUNT(F, c) EACH_COUNT(F, d) EACH_COUNT(F, e)
+#define EACH_TILE(F) FIVE_KINDS(F, 0, 1, 2, 3, 4) FIVE_KINDS(F, 5, 6, 7, 8, 9)
 
 #define INSTANCE(kind, columns)                                                                    \
-    static unsigned tile_##kind##_##columns(const struct gemm *g, const scalar *a,                 \
-                                            const scalar *b, scalar *c, struct extent extent,      \
-                                            struct sweep *s)                                       \
+    static inline unsigned tile_##kind##_##columns(const struct gemm *g, const scalar *a,          \
+                                                   const scalar *b, scalar *c,                     \
+                                                   struct extent extent, struct sweep *s)          \
     {                                                                                              \
-        return sweep(kind, columns, g, a, b, c, extent, s);                                        \
+        return FITS(kind, columns) ? sweep(kind, columns, g, a, b, c, extent, s) : 0;              \
     }
 EACH_TILE(INSTANCE)
 
-#define ENTRY(kind, columns) [kind][(columns) - 1] = tile_##kind##_##columns,
+#define ENTRY(kind, columns)                                                                       \
+    [kind][(columns) - 1] = FITS(kind, columns) ? tile_##kind##_##columns : NULL,
 tile_fn *const VARIANT(mopa_tiles)[KINDS][MOST_COLUMNS] = {EACH_TILE(ENTRY)};

@@ -1,41 +1,26 @@
 /* The register tiles of the instruction set and type being compiled: vectors down the rows of C,
  * times a few columns. Sizes and strides count elements. */
 #pragma once
-#include "base/scalar.h"
 #include "kernels/gemm/plan.h"
 #include "kernels/gemm/prefetch.h"
-#include "simd/simd.h"
+#include "simd/arithmetic.h"
 
 /* The largest tile fills the registers beside one depth step of A and of B. SSE2 has no
  * broadcasting load, and each shuffle takes a multiplication's place, so its tile is narrow. */
-#if defined(ISA_IS_AVX512)
-#define TILE_VECTORS 4
-#define TILE_COLUMNS (IS_COMPLEX ? 3 : 6)
-#elif defined(ISA_IS_NEON)
-#define TILE_VECTORS 4
-#define TILE_COLUMNS (IS_COMPLEX ? 3 : 5)
-#elif defined(ISA_IS_AVX2)
-#define TILE_VECTORS 2
-#define TILE_COLUMNS (IS_COMPLEX ? 3 : 6)
-#else
-#define TILE_VECTORS 4
+#define TILE_VECTORS (REGISTERS == 16 && HAS_FMA ? 2 : 4)
+#if REGISTERS == 16 && !HAS_FMA
 #define TILE_COLUMNS (IS_COMPLEX ? 1 : 2)
+#else
+#define TILE_COLUMNS (IS_COMPLEX ? 3 : HAS_LANE_FMA ? 5 : 6)
 #endif
 
 #define SIZE ((ptrdiff_t)sizeof(scalar))
-#define VECTOR_ROWS ((ptrdiff_t)(LANES / REALS))
+#define VECTOR_ROWS ((ptrdiff_t)WIDTH)
 #define TILE_ROWS (TILE_VECTORS * VECTOR_ROWS)
 enum { MOST_COLUMNS = MOST_SUM_COLUMNS / REALS };
 
 /* Real tiles that transpose A as they go hold up to 8 floats or 4 doubles down, or one vector. */
-#if IS_COMPLEX
-#define TRANSPOSING_VECTORS 0
-#elif defined(ISA_IS_NEON)
-#define TRANSPOSING_VECTORS 2
-#else
-#define TRANSPOSING_VECTORS 1
-#endif
-
+#define TRANSPOSING_VECTORS (IS_COMPLEX ? 0 : HAS_LANE_FMA ? 2 : 1)
 #define TRANSPOSING_ROWS (TRANSPOSING_VECTORS * VECTOR_ROWS)
 
 /* Kinds of tile, by their rows. Kind v, from 1 to TILE_VECTORS, has v vectors, and the last one
@@ -45,7 +30,7 @@ enum {
     KIND_FULL = 5,        /* exactly TILE_ROWS */
     KIND_STREAMING = 6,   /* a vector or more of an A that comes straight from memory */
     KIND_TRANSPOSING = 7, /* plus a kind up to TRANSPOSING_VECTORS: A has step 1, not stride 1 */
-    KINDS = KIND_TRANSPOSING + TRANSPOSING_VECTORS + 1
+    KINDS = 10
 };
 
 /* How a streaming tile reads the depth: `steps` at a time, after which A and B move on by the
@@ -54,9 +39,9 @@ struct stream {
     ptrdiff_t lead, steps, a_jump, b_jump;
 };
 
-/* Alpha or beta as two vectors: one for parts as they lie, and one for them exchanged. */
+/* Alpha or beta. */
 struct factor {
-    vec straight, crossed;
+    struct multiplier by;
     bool is_complex, is_zero, is_one;
 };
 
@@ -70,10 +55,9 @@ struct sweep {
     ptrdiff_t a_hop; /* from one panel of A to the next, in a sweep down */
     struct stream stream;
     struct prefetch prefetch;
-#if IS_COMPLEX
+    /* For complex types alone: real scalars cost no more to take from the struct gemm. */
     real sign; /* of B's imaginary parts in the sums */
     struct factor alpha, beta;
-#endif
 };
 
 /* Small enough to travel in one register. */
@@ -94,15 +78,15 @@ INLINE ptrdiff_t vectors_for(ptrdiff_t rows)
     return (ptrdiff_t)((size_t)(rows + VECTOR_ROWS - 1) / VECTOR_ROWS);
 }
 
-/* A tile with fewer rows has room for more columns. */
+/* A tile with fewer rows has registers for more columns. */
 INLINE ptrdiff_t columns_for(ptrdiff_t rows)
 {
-    enum { ROOM = TILE_VECTORS * TILE_COLUMNS };
+    enum { SUMS = TILE_VECTORS * TILE_COLUMNS };
     rows = min(rows, TILE_ROWS);
-    return min(MOST_COLUMNS, rows <= VECTOR_ROWS       ? ROOM
-                             : rows <= 2 * VECTOR_ROWS ? ROOM / 2
-                             : rows <= 3 * VECTOR_ROWS ? ROOM / 3
-                                                       : ROOM / 4);
+    return min(MOST_COLUMNS, rows <= VECTOR_ROWS       ? SUMS
+                             : rows <= 2 * VECTOR_ROWS ? SUMS / 2
+                             : rows <= 3 * VECTOR_ROWS ? SUMS / 3
+                                                       : SUMS / 4);
 }
 
 /* The next piece of `left`: `most`, unless that would leave a sliver that wastes the registers. */
@@ -123,8 +107,8 @@ INLINE ptrdiff_t next_rows(ptrdiff_t left)
 INLINE tile_fn *first_tile(ptrdiff_t family, ptrdiff_t rows, ptrdiff_t n, bool light)
 {
     const ptrdiff_t columns = n <= TILE_COLUMNS ? n : next_piece(n, columns_for(rows));
-#if defined(ISA_IS_AVX512) && defined(NARROWER) && !IS_COMPLEX
-    /* There, half a vector needs no mask, and transposing it half the loads. */
+#if SEGMENTS > 2 && defined(NARROWER) && !IS_COMPLEX
+    /* In the narrower variant, half a vector needs no mask, and half the loads to transpose. */
     extern INTERNAL tile_fn *const NARROWER(mopa_tiles)[KINDS][MOST_COLUMNS];
     if (rows == VECTOR_ROWS / 2 || (family && rows < VECTOR_ROWS / 2))
         return NARROWER(mopa_tiles)[family + (rows == VECTOR_ROWS / 2)][columns - 1];

@@ -1,30 +1,31 @@
 /* A few unknowns of a strip of trmm or trsm, summed in registers. Every lane does the same
  * arithmetic, so no bit depends on where the strips are cut. */
 #pragma once
-#include "kernels/triangles/pivot.h"
 #include "kernels/triangles/leaf_strip.h"
+#include "kernels/triangles/pivot.h"
+#include "simd/arithmetic.h"
 
 /* Lines of sums in a tile. A complex row has two: its multiples of T's real and imaginary parts. */
 enum { SUMS = 6, ROWS = SUMS / REALS };
 
 /* Rows of the triangle: element (r, l) is at[r * stride + l * step]. Strides count reals. */
-struct rows {
+struct triangle_rows {
     const real *at;
     ptrdiff_t stride, step;
 };
 
 /* Line l of strip s is at[l * next + s * apart]. */
-struct lines {
+struct strip_lines {
     real *at;
     ptrdiff_t next, apart;
 };
 
-/* The leaf as a lower triangle: an upper one is walked backwards. */
-struct walk {
-    struct rows t;
-    struct lines x;     /* the caller's if they are whole vectors there, or else the same as... */
-    struct lines saved; /* ...the lines that later rows read: solved, or not yet multiplied */
-    ptrdiff_t strips;   /* that go through each tile's rows together */
+/* The leaf as a lower triangle: an upper one is read backwards. */
+struct lower_leaf {
+    struct triangle_rows t;
+    struct strip_lines x; /* the caller's if they are whole vectors there, or else the same as... */
+    struct strip_lines saved; /* ...the lines that later rows read: solved, or not yet multiplied */
+    ptrdiff_t strips;         /* that go through each tile's rows together */
     ptrdiff_t order;
     ptrdiff_t singles;          /* leading rows that are taken one at a time */
     real *panels;               /* the other rows, packed for each tile; or NULL */
@@ -36,14 +37,6 @@ struct walk {
     bool scaled, rotated; /* alpha is not 1; it is not real */
     real alpha, alpha_imag;
 };
-
-/* a + i b, or a - i b. */
-INLINE vec plus_i_times(vec a, vec b, bool minus)
-{
-#define SIGN_OF_I(i) ((i) % 2 ? 1 : -1)
-    const vec signs = {EACH_LANE(SIGN_OF_I)};
-    return vec_fma(vec_swap_pairs(b), minus ? -signs : signs, a);
-}
 
 /* Adds an element of T times a line to a row's sums, or subtracts it. */
 INLINE void add_product(vec sums[][VECTORS], const real *t, const vec *x, int vectors,
@@ -64,14 +57,14 @@ INLINE void load_line(vec *line, const real *from, int vectors)
     for (ptrdiff_t v = 0; v < vectors; v++) line[v] = vec_load(from + v * LANES);
 }
 
-INLINE void scale_line(const struct walk *w, vec *line, int vectors)
+INLINE void scale_line(const struct lower_leaf *w, vec *line, int vectors)
 {
     if (!w->scaled) return;
     UNROLLED
     for (int v = 0; v < vectors; v++) {
         const vec x = line[v];
         line[v] = x * w->alpha;
-        if (IS_COMPLEX && w->rotated) line[v] = plus_i_times(line[v], x * w->alpha_imag, false);
+        if (IS_COMPLEX && w->rotated) line[v] = plus_i_times(line[v], x * w->alpha_imag, 1);
     }
 }
 
@@ -91,19 +84,19 @@ static NOINLINE vec divided_with_care(vec x, scalar divisor)
 }
 
 /* A true division, since the reciprocal of a tiny element overflows. */
-INLINE vec divided(const struct walk *w, vec x, const real *t, ptrdiff_t i, bool single)
+INLINE vec divided(const struct lower_leaf *w, vec x, const real *t, ptrdiff_t i, bool single)
 {
     if (!IS_COMPLEX) return x / vec_splat(*t);
     if (single && !w->pivots) return divided_with_care(x, element_at(t, w->conjugate));
     const struct pivot *pivot = &w->pivots[i];
-    if (pivot->rotates) x = plus_i_times(x * pivot->re, x * pivot->im, false);
+    if (pivot->rotates) x = plus_i_times(x * pivot->re, x * pivot->im, 1);
     return x / vec_splat(pivot->divisor);
 }
 
 /* Finishes `rows` unknowns of a strip, whose lines are from x on and which depend on `depth` saved
  * ones. The last three arguments are constants. */
-INLINE void finish_tile(const struct walk *w, struct rows t, real *x, real *saved, ptrdiff_t depth,
-                        int rows, int vectors, bool solve)
+INLINE void finish_tile(const struct lower_leaf *w, struct triangle_rows t, real *x, real *saved,
+                        ptrdiff_t depth, int rows, int vectors, bool solve)
 {
     vec sums[SUMS][VECTORS], line[VECTORS];
     const ptrdiff_t next = w->x.next, next_saved = w->saved.next;
@@ -133,7 +126,7 @@ INLINE void finish_tile(const struct walk *w, struct rows t, real *x, real *save
         for (ptrdiff_t v = 0; v < vectors; v++) {
             if (!solve && unit) sum[v] += line[v];
             if (IS_COMPLEX)
-                sum[v] = plus_i_times(sum[v], sums[(r + 1) * REALS - 1][v], w->conjugate);
+                sum[v] = plus_i_times(sum[v], sums[(r + 1) * REALS - 1][v], w->conjugate ? -1 : 1);
             if (solve && !unit) sum[v] = divided(w, sum[v], diagonal, depth + r, rows == 1);
             if (solve) line[v] = sum[v];
         }

@@ -1,13 +1,14 @@
 /* Part of vector.c: sums of multiples of columns. combine() keeps a tile of rows in registers, and
  * sweep() the multipliers. */
 #pragma once
-#include "kernels/vector/lanes.h"
 #include "kernels/vector/maps.h"
+#include "kernels/vector/vector.h"
+#include "simd/arithmetic.h"
 
 enum { TALLEST = REGISTERS / 4 }; /* pieces in a tile */
 
 struct stage {
-    struct factor alpha, beta;
+    struct multiplier alpha, beta;
     const scalar *a, *x;
     ptrdiff_t n, lda, incx;
     scalar *y;
@@ -16,16 +17,16 @@ struct stage {
 
 /* Pieces of `count` rows from `row` on. The last starts at `last`, and may overlap its neighbour.
  */
-struct tile {
+struct row_tile {
     ptrdiff_t pieces, count, row, last;
 };
 
-INLINE ptrdiff_t row_of(struct tile tile, ptrdiff_t v)
+INLINE ptrdiff_t row_of(struct row_tile tile, ptrdiff_t v)
 {
     return v == tile.pieces - 1 ? tile.last : tile.row + v * tile.count;
 }
 
-INLINE void add_column(vec sums[TALLEST], struct tile tile, const scalar *a, real x)
+INLINE void add_column(vec sums[TALLEST], struct row_tile tile, const scalar *a, real x)
 {
     UNROLLED
     for (ptrdiff_t v = 0; v < tile.pieces; v++)
@@ -36,7 +37,7 @@ INLINE void add_column(vec sums[TALLEST], struct tile tile, const scalar *a, rea
  * for complex those with the real and the imaginary parts of x. */
 enum { PAIRED = 2 / REALS }; /* columns */
 
-INLINE void add_pair(vec first[TALLEST], vec second[TALLEST], struct tile tile, const scalar *a,
+INLINE void add_pair(vec first[TALLEST], vec second[TALLEST], struct row_tile tile, const scalar *a,
                      ptrdiff_t lda, const scalar *x, ptrdiff_t incx)
 {
     add_column(first, tile, a, real_part(*x));
@@ -44,7 +45,7 @@ INLINE void add_pair(vec first[TALLEST], vec second[TALLEST], struct tile tile, 
                IS_COMPLEX ? imag_part(*x) : real_part(x[incx]));
 }
 
-INLINE void combine_tile(const struct stage *stage, struct tile tile)
+INLINE void combine_tile(const struct stage *stage, struct row_tile tile)
 {
     vec first[TALLEST] = {0}, second[TALLEST] = {0};
     const scalar *a = stage->a, *x = stage->x;
@@ -74,9 +75,9 @@ INLINE void combine_tile(const struct stage *stage, struct tile tile)
     }
     if (!stage->keep) {
         UNROLLED
-        for (ptrdiff_t v = 0; v < tile.pieces; v++) ys[v] = multiply(ys[v], stage->beta);
+        for (ptrdiff_t v = 0; v < tile.pieces; v++) ys[v] = multiplied(ys[v], stage->beta);
     }
-    const struct factor signs = factor_signs(stage->conjugate), alpha = stage->alpha;
+    const struct multiplier signs = multiplier_signs(stage->conjugate), alpha = stage->alpha;
     UNROLLED
     for (ptrdiff_t v = 0; v < tile.pieces; v++) {
         if (IS_COMPLEX) second[v] = with_signs(vec_swap_pairs(second[v]), signs.crossed);
@@ -90,7 +91,7 @@ INLINE bool last_tile(const struct stage *stage, ptrdiff_t pieces, ptrdiff_t cou
                       ptrdiff_t m)
 {
     if (count > WIDTH || m - row <= (pieces - 1) * count) return false;
-    combine_tile(stage, (struct tile){pieces, count, row, m - count});
+    combine_tile(stage, (struct row_tile){pieces, count, row, m - count});
     return true;
 }
 
@@ -99,9 +100,9 @@ INLINE void combine_rows(const struct stage *stage, ptrdiff_t m)
     enum { TALL = TALLEST * WIDTH, FOUR = 4 * WIDTH };
     ptrdiff_t i = 0;
     for (; TALLEST > 4 && m - i >= TALL; i += TALL)
-        combine_tile(stage, (struct tile){TALLEST, WIDTH, i, i + TALL - WIDTH});
+        combine_tile(stage, (struct row_tile){TALLEST, WIDTH, i, i + TALL - WIDTH});
     for (; m - i > FOUR - WIDTH; i += FOUR)
-        combine_tile(stage, (struct tile){4, WIDTH, i, min(i + FOUR, m) - WIDTH});
+        combine_tile(stage, (struct row_tile){4, WIDTH, i, min(i + FOUR, m) - WIDTH});
     (void)(last_tile(stage, 3, WIDTH, i, m) || last_tile(stage, 2, WIDTH, i, m) ||
            (WIDTH > 8 && last_tile(stage, 2, 8, i, m)) ||
            (WIDTH > 4 && last_tile(stage, 2, 4, i, m)) ||
@@ -113,8 +114,8 @@ INLINE void combine_rows(const struct stage *stage, ptrdiff_t m)
 static void combine(const struct columns *matrix, ptrdiff_t width, passed alpha, const scalar *x,
                     ptrdiff_t incx, passed beta, scalar *y)
 {
-    struct stage stage = {factor_of(received(alpha), false),
-                          factor_of(received(beta), false),
+    struct stage stage = {multiplier_of(received(alpha), false),
+                          multiplier_of(received(beta), false),
                           matrix->a,
                           x,
                           0,
@@ -135,8 +136,8 @@ static void combine(const struct columns *matrix, ptrdiff_t width, passed alpha,
     }
 }
 
-INLINE void add_multiples(ptrdiff_t columns, const scalar *a, ptrdiff_t lda, const struct factor *t,
-                          scalar *y, ptrdiff_t count)
+INLINE void add_multiples(ptrdiff_t columns, const scalar *a, ptrdiff_t lda,
+                          const struct multiplier *t, scalar *y, ptrdiff_t count)
 {
     const ptrdiff_t vectors = ceil_div(count, WIDTH);
     vec sums[RUN];
@@ -159,14 +160,15 @@ INLINE ptrdiff_t sweep_groups(ptrdiff_t columns, const struct columns *matrix, p
     const ptrdiff_t m = matrix->m, groups = (matrix->n - first) / columns,
                     gap = groups * matrix->lda;
     const ptrdiff_t head = head_of(matrix->a, m);
-    const struct factor factor = factor_of(alpha, false), signs = factor_signs(matrix->conjugate);
+    const struct multiplier factor = multiplier_of(alpha, false),
+                            signs = multiplier_signs(matrix->conjugate);
     for (ptrdiff_t j = first; j < first + groups; j++) {
         const scalar *a = matrix->a + j * matrix->lda;
-        struct factor t[MANY_STREAMS];
+        struct multiplier t[MANY_STREAMS];
         UNROLLED
         for (ptrdiff_t c = 0; c < columns; c++)
-            t[c] =
-                factor_from(multiply(load_repeated(x + (j + c * groups) * incx, 1), factor), signs);
+            t[c] = multiplier_from(
+                multiplied(load_repeated(x + (j + c * groups) * incx, 1), factor), signs);
         ptrdiff_t i = 0;
         IN_PIECES(head, i, add_multiples(columns, a + i, gap, t, y + i, COUNT));
         for (; i + RUN * WIDTH <= m; i += RUN * WIDTH)

@@ -1,7 +1,8 @@
-/* Part of panels.c: products with narrow bands. Their columns would not fill a vector, so a vector
+/* Part of level2.c: products with narrow bands. Their columns would not fill a vector, so a vector
  * runs along a diagonal instead, and takes WIDTH rows at once. */
 #pragma once
-#include "kernels/vector/lanes.h"
+#include "kernels/vector/vector.h"
+#include "simd/arithmetic.h"
 
 /* Element (i, i + d) or (i, i - d) of op(A), for d up to `count`, is a[i * ld + d * step]. */
 struct wing {
@@ -19,7 +20,7 @@ struct diagonals {
     bool skips_zeros;
 };
 
-/* Whether it pays: rows near either end go one by one. */
+/* Whether the band is narrow, and long enough: rows near either end go one by one. */
 INLINE bool is_narrow(const struct matrix *shape, ptrdiff_t wings)
 {
     const ptrdiff_t widest = min(3 * WIDTH, 16), stored = shape->below + shape->above;
@@ -53,8 +54,7 @@ INLINE void add_diagonal(struct row_sums *sums, bool triangular, const struct di
 {
     if (triangular && d->skips_zeros) {
         const vec used = (vec)(x != vec_zero());
-        a = (vec)((vec_mask)a &
-                  ((vec_mask)used | (vec_mask)(IS_COMPLEX ? vec_swap_pairs(used) : used)));
+        a = vec_keep(a, (vec_mask)used | (vec_mask)(IS_COMPLEX ? vec_swap_pairs(used) : used));
     }
     sums->by_real = vec_fma(a, real_parts(x), sums->by_real);
     if (IS_COMPLEX) sums->by_imag = vec_fma(a, imag_parts(x), sums->by_imag);
@@ -80,16 +80,15 @@ INLINE void add_wing(struct row_sums *sums, bool triangular, const struct diagon
 }
 
 /* One row anywhere, or WIDTH of them that have all the diagonals. */
-INLINE void band_rows(bool triangular, const struct diagonals *d, struct factor alpha, ptrdiff_t i,
-                      ptrdiff_t count, bool whole)
+INLINE void band_rows(bool triangular, const struct diagonals *d, struct multiplier alpha,
+                      ptrdiff_t i, ptrdiff_t count, bool whole)
 {
     struct row_sums sums = {0};
     if (triangular && d->main == MAIN_UNIT) {
         sums.by_real = load_repeated(d->x + i, count);
     } else if (whole || i < d->n) {
         vec a = along_diagonal(d->a + i * d->ld, d->ld, count);
-        if (IS_COMPLEX && d->main == MAIN_REAL)
-            a = (vec)((vec_mask)a & (pairs(1, 0) != vec_zero()));
+        if (IS_COMPLEX && d->main == MAIN_REAL) a = vec_keep(a, vec_pairs(1, 0) != vec_zero());
         add_diagonal(&sums, triangular, d, negate_parts(a, false, d->conjugate),
                      load_repeated(d->x + i, count));
     }
@@ -97,8 +96,7 @@ INLINE void band_rows(bool triangular, const struct diagonals *d, struct factor 
              whole ? d->left.count : min(d->left.count, i), i, count);
     add_wing(&sums, triangular, d, d->right, 1, 1,
              whole ? d->right.count : min(d->right.count, d->n - 1 - i), i, count);
-    vec sum = sums.by_real;
-    if (IS_COMPLEX) sum += negate_parts(vec_swap_pairs(sums.by_imag), true, false);
+    const vec sum = IS_COMPLEX ? sums.by_real + times_i(sums.by_imag) : sums.by_real;
     store_piece(d->y + i,
                 triangular ? sum : multiply_add(sum, alpha, load_repeated(d->y + i, count)), count);
 }
@@ -107,7 +105,7 @@ INLINE void band_rows(bool triangular, const struct diagonals *d, struct factor 
  * before its last use. */
 INLINE void by_diagonals(bool triangular, const struct diagonals d, scalar multiplier)
 {
-    const struct factor alpha = factor_of(multiplier, false);
+    const struct multiplier alpha = multiplier_of(multiplier, false);
     const ptrdiff_t rows = min(d.m, d.n + d.left.count);
     const ptrdiff_t first = d.left.count, last = min(d.m, d.n - d.right.count) - WIDTH;
     const bool backward = triangular && d.left.count;

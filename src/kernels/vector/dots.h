@@ -82,7 +82,8 @@ static NOINLINE passed long_dot(ptrdiff_t n, const scalar *x, bool conjugate, co
 {
     enum { EACH = DEPTH / 2, STRIDE = EACH * WIDTH };
     const ptrdiff_t head = head_of(x, n / 2), rest = n & (ROUND - 1), half = (n - rest) / 2;
-    const scalar sum = rest ? total(few_products(rest, x + 2 * half, conjugate, y + 2 * half)) : 0;
+    const scalar sum =
+        rest ? sum_elements(few_products(rest, x + 2 * half, conjugate, y + 2 * half)) : 0;
     struct rings rings = {0};
     if (head) add_halves(&rings, EACH - 1, x, y, half, head, true);
     ptrdiff_t left = half - head;
@@ -120,7 +121,7 @@ static NOINLINE passed strided_dot(ptrdiff_t n, const scalar *x, ptrdiff_t incx,
     ROLLED
     for (; n > 0; n--, x += incx, y += incy)
         add_to_ring(&rings, 0, load_once(x, 1), load_once(y, 1));
-    return pass(total(products_at(&rings, 0, conjugate)));
+    return pass(sum_elements(products_at(&rings, 0, conjugate)));
 }
 
 #else
@@ -175,52 +176,49 @@ static passed dot(ptrdiff_t n, const scalar *x, ptrdiff_t incx, bool conjugate, 
         x -= n - 1, y -= n - 1; /* both run backwards, so the same pairs meet forwards */
     }
     if (n >= ROUND) return long_dot(n, x, conjugate, y);
-    return pass(total(few_products(n, x, conjugate, y)));
+    return pass(sum_elements(few_products(n, x, conjugate, y)));
 }
 
 #if IS_DOUBLE && !IS_COMPLEX
 
 INLINE vec load_widened(const float *p, bool strided, ptrdiff_t step)
 {
-    typedef float floats __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
 #define NARROW(i) p[(i) * step]
-    const floats v = strided ? (floats){EACH_LANE(NARROW)} : *(const floats *)p;
-    /* GCC 12 converts in halves, or lane by lane. */
-#if defined(ISA_IS_AVX2)
-    return _mm256_cvtps_pd(v);
-#elif defined(ISA_IS_NEON)
-    return vcvt_f64_f32(v);
-#else
-    return __builtin_convertvector(v, vec);
-#endif
+    return vec_widen(strided ? (vec_floats){EACH_LANE(NARROW)} : *(const vec_floats *)p);
 }
 
-/* Takes whole groups of `vectors`, and returns the next element. */
-INLINE ptrdiff_t wide_groups(ptrdiff_t vectors, ptrdiff_t n, const float *x, ptrdiff_t incx,
-                             const float *y, ptrdiff_t incy, bool strided, double *sum)
+INLINE double widened_dot(bool strided, ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y,
+                          ptrdiff_t incy)
 {
+    const ptrdiff_t vectors = strided ? 2 : SUMS;
     vec v[SUMS] = {0};
-    ptrdiff_t i = 0;
-    for (; i + vectors * LANES <= n; i += vectors * LANES) {
+    if (n >= (strided ? 4 : SUMS) * LANES) {
+        for (; n >= vectors * LANES; n -= vectors * LANES) {
+            UNROLLED
+            for (ptrdiff_t u = 0; u < vectors; u++, x += LANES * incx, y += LANES * incy)
+                v[u] =
+                    vec_fma(load_widened(x, strided, incx), load_widened(y, strided, incy), v[u]);
+        }
         UNROLLED
-        for (ptrdiff_t u = 0; u < vectors; u++, x += LANES * incx, y += LANES * incy)
-            v[u] = vec_fma(load_widened(x, strided, incx), load_widened(y, strided, incy), v[u]);
+        for (ptrdiff_t u = vectors - 1; u > 0; u--) v[(u - 1) / 2] += v[u];
     }
-    fold_vectors(v, 1, vectors / 2);
-    *sum = vec_sum(vectors > 2 ? v[0] + v[1] : v[0]);
-    return i;
+    ROLLED
+    for (; !strided && n >= LANES; n -= LANES, x += LANES, y += LANES)
+        v[0] = vec_fma(load_widened(x, false, 1), load_widened(y, false, 1), v[0]);
+    double rest = 0;
+    ROLLED
+    for (; n > 0; n--, x += incx, y += incy) rest += (double)*x * (double)*y;
+    return vec_sum(v[0]) + rest;
 }
 
+/* nrm2 gives one vector as both, which saves half the loads and conversions. */
 static double wide_dot(ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y, ptrdiff_t incy)
 {
-    double sum = 0;
-    ptrdiff_t i = 0;
-    if (incx == 1 && incy == 1 && n >= (ptrdiff_t)4 * LANES)
-        i = wide_groups(4, n, x, 1, y, 1, false, &sum);
-    else if (n >= (ptrdiff_t)4 * LANES)
-        i = wide_groups(2, n, x, incx, y, incy, true, &sum);
-    for (; i < n; i++) sum += (double)x[i * incx] * (double)y[i * incy];
-    return sum;
+    if (x == y && incx == incy)
+        return incx == 1 ? widened_dot(false, n, x, 1, x, 1)
+                         : widened_dot(true, n, x, incx, x, incx);
+    return incx == 1 && incy == 1 ? widened_dot(false, n, x, 1, y, 1)
+                                  : widened_dot(true, n, x, incx, y, incy);
 }
 
 #endif
@@ -232,9 +230,9 @@ INLINE void dots_across(ptrdiff_t m, const struct columns *matrix, const scalar 
 {
     const ptrdiff_t n = matrix->n, lda = matrix->lda;
     const scalar *a = matrix->a;
-    struct factor t[FEW_ROWS];
+    struct multiplier t[FEW_ROWS];
     UNROLLED
-    for (ptrdiff_t i = 0; i < m; i++) t[i] = factor_of(x[i], matrix->conjugate);
+    for (ptrdiff_t i = 0; i < m; i++) t[i] = multiplier_of(x[i], matrix->conjugate);
     ptrdiff_t j = 0;
     for (vec rows[FEW_ROWS]; j + WIDTH <= n; j += WIDTH, a += WIDTH * lda) {
         UNROLLED

@@ -1,12 +1,13 @@
 /* Part of vector.c: kernels that treat each element alone. An element's bits do not depend on its
  * place. */
 #pragma once
-#include "kernels/vector/lanes.h"
+#include "kernels/vector/vector.h"
+#include "simd/arithmetic.h"
 
 enum mapping { AXPY, AXPBY, SCALE, SCALE_PARTS, SWAP, ROTATE };
 
 struct map {
-    struct factor alpha, beta; /* ROTATE: the matrix's two rows */
+    struct multiplier alpha, beta; /* ROTATE: the matrix's two rows */
 };
 
 enum { MAPPED = 4 }; /* vectors to a step */
@@ -19,12 +20,12 @@ INLINE vec mapped(enum mapping mapping, const struct map *map, vec *xs, vec y)
     vec x = *xs;
     switch (mapping) {
     case AXPY: return multiply_add(x, map->alpha, y);
-    case AXPBY: return multiply_add(x, map->alpha, multiply(y, map->beta));
-    case SCALE: return multiply(x, map->alpha);
+    case AXPBY: return multiply_add(x, map->alpha, multiplied(y, map->beta));
+    case SCALE: return multiplied(x, map->alpha);
     case SCALE_PARTS: return x * map->alpha.direct;
     case SWAP: *xs = y; return x;
     default:
-        if (SEGMENTS > 1) x = in_register(x), y = in_register(y);
+        if (SEGMENTS > 1) x = vec_pin(x), y = vec_pin(y);
         *xs = vec_fma(x, map->alpha.direct, y * map->alpha.crossed);
         return vec_fma(x, map->beta.direct, y * map->beta.crossed);
     }
@@ -144,22 +145,23 @@ INLINE void map_all(enum mapping mapping, const struct map map, ptrdiff_t n, con
 static void axpy(ptrdiff_t n, passed alpha, const scalar *x, ptrdiff_t incx, bool conjugate,
                  scalar *y, ptrdiff_t incy)
 {
-    map_all(AXPY, (struct map){.alpha = factor_of(received(alpha), conjugate)}, n, x, incx, y,
+    map_all(AXPY, (struct map){.alpha = multiplier_of(received(alpha), conjugate)}, n, x, incx, y,
             incy);
 }
 
 static void axpby(ptrdiff_t n, passed alpha, const scalar *x, ptrdiff_t incx, passed beta,
                   scalar *y, ptrdiff_t incy)
 {
-    map_all(AXPBY,
-            (struct map){factor_of(received(alpha), false), factor_of(received(beta), false)}, n, x,
-            incx, y, incy);
+    map_all(
+        AXPBY,
+        (struct map){multiplier_of(received(alpha), false), multiplier_of(received(beta), false)},
+        n, x, incx, y, incy);
 }
 
 static void scale(ptrdiff_t n, passed alpha, const scalar *x, ptrdiff_t incx, bool conjugate,
                   scalar *y, ptrdiff_t incy)
 {
-    map_all(SCALE, (struct map){.alpha = factor_of(received(alpha), conjugate)}, n, x, incx, y,
+    map_all(SCALE, (struct map){.alpha = multiplier_of(received(alpha), conjugate)}, n, x, incx, y,
             incy);
 }
 
@@ -167,7 +169,8 @@ static void scale(ptrdiff_t n, passed alpha, const scalar *x, ptrdiff_t incx, bo
 static void scale_parts(ptrdiff_t n, real alpha, const scalar *x, ptrdiff_t incx, bool conjugate,
                         scalar *y, ptrdiff_t incy)
 {
-    map_all(SCALE_PARTS, (struct map){.alpha = factor_of(alpha, conjugate)}, n, x, incx, y, incy);
+    map_all(SCALE_PARTS, (struct map){.alpha = multiplier_of(alpha, conjugate)}, n, x, incx, y,
+            incy);
 }
 #endif
 

@@ -2,7 +2,8 @@
 #pragma once
 #include <math.h>
 
-#include "kernels/vector/lanes.h"
+#include "kernels/vector/vector.h"
+#include "simd/arithmetic.h"
 
 enum summing { ASUM, SQUARES, SCALED_SQUARES };
 
@@ -10,18 +11,11 @@ struct window {
     vec least, scale;
 };
 
-INLINE vec negative(vec v) { return (vec)((vec_mask)v | (vec_mask)vec_splat((real)-0.0)); }
-
 INLINE vec add_measure(enum summing summing, const struct window *window, vec v, vec sum)
 {
     if (summing == ASUM) return sum + vec_abs(v);
-    if (summing == SQUARES) {
-        /* Negative, so that vec_max() clamps. */
-        v = vec_max(negative(v), vec_splat(-MOST_TO_SQUARE));
-        v = (vec)((vec_mask)v & (v < vec_splat(-LEAST_TO_SQUARE)));
-    } else {
-        v = vec_select(vec_abs(v) < window->least, vec_zero(), v) * window->scale;
-    }
+    if (summing == SQUARES) return vec_add_squares(sum, v, LEAST_TO_SQUARE, MOST_TO_SQUARE);
+    v = vec_select(vec_abs(v) < window->least, vec_zero(), v) * window->scale;
     return vec_fma(v, v, sum);
 }
 
@@ -76,6 +70,8 @@ static real asum(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
                             : sum_all(ASUM, false, (struct window){0}, n, x, incx);
 }
 
+#if IS_DOUBLE
+
 static NOINLINE real long_squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
 {
     return sum_all(SQUARES, true, (struct window){0}, n, x, incx);
@@ -93,23 +89,15 @@ static real scaled_squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx, real le
     return sum_all(SCALED_SQUARES, true, window, n, x, incx);
 }
 
+#endif
+
 /* The search for the smallest magnitude is one for the largest of their negatives. */
 INLINE vec ranks(vec v, bool smallest)
 {
-    v = smallest ? negative(v) : vec_abs(v);
-    return IS_COMPLEX ? v + vec_swap_pairs(v) : v;
+    return add_parts(smallest ? vec_negative_abs(v) : vec_abs(v));
 }
 
 INLINE real rank_of(scalar x, bool smallest) { return smallest ? -magnitude(x) : magnitude(x); }
-
-/* None is a NaN. */
-INLINE vec highest_lane(vec v)
-{
-    if (LANES > 8) v = vec_max(v, VEC_SHUFFLE(v, v, ACROSS_8));
-    if (LANES > 4) v = vec_max(v, VEC_SHUFFLE(v, v, ACROSS_4));
-    if (LANES > 2) v = vec_max(v, VEC_SHUFFLE(v, v, ACROSS_2));
-    return IS_COMPLEX ? v : vec_max(v, vec_swap_pairs(v));
-}
 
 /* Of at least WIDTH elements, passing over NaNs. */
 INLINE real highest_rank(bool smallest, ptrdiff_t n, const scalar *x)
@@ -128,19 +116,7 @@ INLINE real highest_rank(bool smallest, ptrdiff_t n, const scalar *x)
     }
     ROLLED
     for (; n > WIDTH; n -= WIDTH, x += WIDTH) most = vec_max(ranks(load_vector(x), smallest), most);
-    return highest_lane(most)[0];
-}
-
-/* The first lane in which a comparison held. There is one. */
-INLINE ptrdiff_t first_lane(vec_mask mask)
-{
-#if defined(ISA_IS_AVX2)
-    return __builtin_ctz((unsigned)AVX(movemask)((vec)mask));
-#else
-    ptrdiff_t lane = 0;
-    while (lane < LANES - 1 && !mask[lane]) lane++;
-    return lane;
-#endif
+    return largest_lane(most)[0];
 }
 
 /* Finds the block with the highest rank, and then looks through that block again. */
@@ -158,13 +134,13 @@ INLINE ptrdiff_t search_twice(bool smallest, ptrdiff_t n, const scalar *x)
     for (;; start += WIDTH) {
         const ptrdiff_t i = min(start, n - WIDTH);
         const vec_mask found = ranks(load_vector(x + i), smallest) == vec_splat(best);
-        if (vec_any(found)) return i + first_lane(found) / REALS;
+        if (vec_any(found)) return i + vec_first_lane(found) / REALS;
         if (i == n - WIDTH) return 0; /* another thread has changed x */
     }
 }
 
 /* Strided elements cost too much to load twice, so each lane notes where its best was. It notes the
- * negative, for highest_lane() to find the first, and in a real, which can count this far. */
+ * negative, for largest_lane() to find the first, and in a real, which can count this far. */
 enum { MOST_NOTED = 1 << 24 };
 
 INLINE ptrdiff_t search_once(bool smallest, ptrdiff_t n, const scalar *x, ptrdiff_t incx)
@@ -181,7 +157,7 @@ INLINE ptrdiff_t search_once(bool smallest, ptrdiff_t n, const scalar *x, ptrdif
     }
     noted = vec_select(last > best, last_places, noted);
     best = vec_max(last, best);
-    return -(ptrdiff_t)highest_lane(vec_select(best == highest_lane(best), noted, lowest))[0];
+    return -(ptrdiff_t)largest_lane(vec_select(best == largest_lane(best), noted, lowest))[0];
 }
 
 static NOINLINE ptrdiff_t search(ptrdiff_t n, const scalar *x, ptrdiff_t incx, bool smallest)

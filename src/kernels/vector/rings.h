@@ -4,7 +4,8 @@
  * loads only rotates the ring. It is summed by adding opposite halves again and again, which pairs
  * the same lanes however it is rotated, so the bits do not depend on alignment. */
 #pragma once
-#include "kernels/vector/lanes.h"
+#include "kernels/vector/vector.h"
+#include "simd/arithmetic.h"
 
 /* Vectors of partial sums: enough to cover the latency of the multiply-adds. */
 enum { SUMS = IS_COMPLEX && REGISTERS < 32 ? 4 : 8 };

@@ -1,51 +1,44 @@
 /* Part of vector.c: B = alpha A'. */
 #pragma once
-#include "kernels/vector/lanes.h"
-
-enum { PER_SEGMENT = WIDTH / SEGMENTS }; /* elements */
+#include "kernels/vector/vector.h"
+#include "simd/arithmetic.h"
+#include "simd/transpose.h"
 
 /* An alpha of 1 copies any bits, and a real one keeps an infinite part from spoiling the other. */
 enum scaling { UNSCALED, BY_PARTS, IN_FULL };
 
-INLINE vec scaled_by(enum scaling scaling, vec v, struct factor alpha)
+INLINE vec scaled_by(enum scaling scaling, vec v, struct multiplier alpha)
 {
-    return scaling == UNSCALED ? v : scaling == BY_PARTS ? v * alpha.direct : multiply(v, alpha);
+    return scaling == UNSCALED ? v : scaling == BY_PARTS ? v * alpha.direct : multiplied(v, alpha);
 }
 
-/* PER_SEGMENT rows of WIDTH columns of A. */
+/* SEGMENT_WIDTH rows of WIDTH columns of A. */
 INLINE void transpose_tile(enum scaling scaling, const scalar *a, ptrdiff_t lda,
-                           struct factor alpha, scalar *b, ptrdiff_t ldb)
+                           struct multiplier alpha, scalar *b, ptrdiff_t ldb)
 {
     vec v[SEGMENT_LANES];
     const scalar *column[WIDTH];
     spread_out(column, a, lda);
     UNROLLED
-    for (ptrdiff_t i = 0; i < PER_SEGMENT; i++) {
+    for (ptrdiff_t i = 0; i < SEGMENT_WIDTH; i++) {
         const real *from[SEGMENTS];
         UNROLLED
         for (ptrdiff_t s = 0; s < SEGMENTS; s++)
-            from[s] = (const real *)column[s * PER_SEGMENT + i];
+            from[s] = (const real *)column[s * SEGMENT_WIDTH + i];
         v[i] = vec_load_segments(from);
     }
-    if (!IS_COMPLEX) vec_transpose_segments(v);
-    if (IS_COMPLEX && PER_SEGMENT == 2) {
-#define LOW_PAIRS(i) ((i) % 4 < 2 ? (i) : (i) - 2 + LANES)
-#define HIGH_PAIRS(i) ((LOW_PAIRS(i) + 2) % (2 * LANES))
-        const vec low = VEC_SHUFFLE(v[0], v[1], LOW_PAIRS);
-        v[1] = VEC_SHUFFLE(v[0], v[1], HIGH_PAIRS);
-        v[0] = low;
-    }
+    transpose_segments(v);
     UNROLLED
-    for (ptrdiff_t i = 0; i < PER_SEGMENT; i++)
+    for (ptrdiff_t i = 0; i < SEGMENT_WIDTH; i++)
         store_piece(b + i * ldb, scaled_by(scaling, v[i], alpha), WIDTH);
 }
 
 /* `tiles` side by side, from row i down to those that start at row `last`. */
 INLINE void transpose_strip(enum scaling scaling, ptrdiff_t tiles, const struct columns *a,
-                            struct factor alpha, scalar *b, ptrdiff_t ldb, ptrdiff_t i,
+                            struct multiplier alpha, scalar *b, ptrdiff_t ldb, ptrdiff_t i,
                             ptrdiff_t last, ptrdiff_t j)
 {
-    for (;; i += PER_SEGMENT) {
+    for (;; i += SEGMENT_WIDTH) {
         const scalar *from = a->a + min(i, last) + j * a->lda;
         scalar *to = b + j + min(i, last) * ldb;
         UNROLLED
@@ -57,13 +50,13 @@ INLINE void transpose_strip(enum scaling scaling, ptrdiff_t tiles, const struct 
 
 /* Blocks that fit L1 even if both leading dimensions are powers of two, each in strips that fill
  * whole lines of B. The last tiles overlap their neighbours. */
-INLINE void transpose_tiles(enum scaling scaling, const struct columns a, struct factor alpha,
+INLINE void transpose_tiles(enum scaling scaling, const struct columns a, struct multiplier alpha,
                             scalar *b, ptrdiff_t ldb)
 {
     enum { DOWN = 128 / sizeof(scalar), ACROSS = 4 * DOWN, STRIP = 64 / sizeof(scalar) };
     for (ptrdiff_t left = 0; left < a.n; left += ACROSS) {
         for (ptrdiff_t top = 0; top < a.m; top += DOWN) {
-            const ptrdiff_t last = min(top + DOWN, a.m) - PER_SEGMENT;
+            const ptrdiff_t last = min(top + DOWN, a.m) - SEGMENT_WIDTH;
             for (ptrdiff_t j = left; j < min(left + ACROSS, a.n); j += STRIP) {
                 if (a.n - j > STRIP - WIDTH && a.n >= STRIP) {
                     transpose_strip(scaling, STRIP / WIDTH, &a, alpha, b, ldb, top, last,
@@ -82,11 +75,11 @@ static void transpose(const struct columns *matrix, passed multiplier, scalar *b
 {
     const scalar alpha = received(multiplier);
     const struct columns a = *matrix;
-    const struct factor factor = factor_of(alpha, a.conjugate);
+    const struct multiplier factor = multiplier_of(alpha, a.conjugate);
     const enum scaling scaling = imag_part(alpha) != 0                       ? IN_FULL
                                  : alpha != 1 || (IS_COMPLEX && a.conjugate) ? BY_PARTS
                                                                              : UNSCALED;
-    if (a.m >= PER_SEGMENT && a.n >= WIDTH) {
+    if (a.m >= SEGMENT_WIDTH && a.n >= WIDTH) {
         if (scaling == UNSCALED) transpose_tiles(UNSCALED, a, factor, b, ldb);
         if (scaling == BY_PARTS) transpose_tiles(BY_PARTS, a, factor, b, ldb);
         if (scaling == IN_FULL) transpose_tiles(IN_FULL, a, factor, b, ldb);

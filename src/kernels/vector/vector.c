@@ -3,9 +3,9 @@
 
 #include "kernels/vector/combine.h"
 #include "kernels/vector/dots.h"
+#include "kernels/vector/level2.h"
 #include "kernels/vector/maps.h"
 #include "kernels/vector/norms.h"
-#include "kernels/vector/panels.h"
 #include "kernels/vector/transposes.h"
 
 const struct vector_kernels VARIANT(mopa_vector) = {
@@ -22,8 +22,10 @@ const struct vector_kernels VARIANT(mopa_vector) = {
     .asum = asum,
     .iamax = iamax,
     .iamin = iamin,
+#if IS_DOUBLE
     .squares = squares,
     .scaled_squares = scaled_squares,
+#endif
     .dot = dot,
 #if IS_DOUBLE && !IS_COMPLEX
     .wide_dot = wide_dot,
@@ -34,7 +36,7 @@ const struct vector_kernels VARIANT(mopa_vector) = {
     .transpose = transpose,
     .band = VARIANT(mopa_band),
     .hermitian = VARIANT(mopa_hermitian),
-    .triangular = VARIANT(mopa_triangular),
+    .triangular = VARIANT(mopa_trmv_trsv),
     .ger = VARIANT(mopa_ger),
     .rank_1 = VARIANT(mopa_rank_1),
     .rank_2 = VARIANT(mopa_rank_2),

@@ -61,8 +61,8 @@ struct vector_kernels {
     real (*asum)(ptrdiff_t n, const scalar *x, ptrdiff_t incx);
     ptrdiff_t (*iamax)(ptrdiff_t n, const scalar *x, ptrdiff_t incx);
     ptrdiff_t (*iamin)(ptrdiff_t n, const scalar *x, ptrdiff_t incx);
-    /* The sum of the parts' squares. One up to LEAST_TO_SQUARE counts as 0, and a NaN or one above
-     * MOST_TO_SQUARE as that. */
+    /* In double precision alone: the sum of the parts' squares. One up to LEAST_TO_SQUARE counts as
+     * 0, and a NaN or one above MOST_TO_SQUARE as that. */
     real (*squares)(ptrdiff_t n, const scalar *x, ptrdiff_t incx);
     /* The sum of (factor * part)^2, without the parts that are smaller than `least`. */
     real (*scaled_squares)(ptrdiff_t n, const scalar *x, ptrdiff_t incx, real least, real factor);

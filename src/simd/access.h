@@ -1,23 +1,21 @@
-/* Loads and stores of fewer elements than a vector holds, and of strided ones. A complex element
- * takes two lanes.
+/* Loads and stores of elements. A complex one takes two lanes. Fewer than fill a vector move in one
+ * of two ways:
  *
- * What is written and then read again goes in *pieces*: runs whose length is a constant power of
- * two. Unlike masked or overlapping accesses, they are forwarded from store to load, and they need
- * nothing that NEON lacks. */
+ * - a *part* has any length, and goes under a mask where there are masks;
+ * - a *piece* has a length that is a constant power of two. It suits what is written and soon read
+ *   again: unlike a masked or overlapping access, it is forwarded from store to load.
+ *
+ * Spare lanes are zero for sums. Otherwise they repeat a loaded element, and so raise only the
+ * floating-point flags that it does. */
 #pragma once
 #include "base/index.h"
 #include "base/scalar.h"
 #include "simd/simd.h"
 
-enum { WIDTH = LANES / REALS }; /* elements in a vector */
+enum { WIDTH = LANES / REALS, SEGMENT_WIDTH = WIDTH / SEGMENTS }; /* in elements */
 
-/* Vectors that a loop over several columns takes from each at a time. NEON loads and stores two in
- * one instruction, and has the registers. */
-#if defined(ISA_IS_NEON)
-enum { RUN = 2 };
-#else
-enum { RUN = 1 };
-#endif
+/* Vectors that a loop over several columns takes from each at a time. */
+enum { RUN = HAS_PAIRED_ACCESS ? 2 : 1 };
 
 /* Runs `statement` for each piece of the `left` < WIDTH elements from `i` on. It sees the piece's
  * length as COUNT. */
@@ -36,6 +34,29 @@ enum { RUN = 1 };
         OPAQUE(i);                                                                                 \
     }
 
+/* Runs the statement on elements `from` to `to` - 1, with `i` the first of `vectors` vectors of
+ * `count` elements. Those are constants, but for the count of a last, partial vector. */
+#define EACH_GROUP(group, from, to, ...)                                                           \
+    do {                                                                                           \
+        ptrdiff_t i = (from);                                                                      \
+        const size_t length_ = (size_t)((to) - i), each_ = (size_t)(group) * WIDTH;                \
+        ROLLED                                                                                     \
+        for (size_t turns_ = length_ / each_; turns_; turns_--, i += each_) {                      \
+            enum { vectors = (group), count = WIDTH };                                             \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        ROLLED                                                                                     \
+        for (size_t turns_ = length_ % each_ / WIDTH; turns_; turns_--, i += WIDTH) {              \
+            enum { vectors = 1, count = WIDTH };                                                   \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        if (length_ % WIDTH) {                                                                     \
+            enum { vectors = 1 };                                                                  \
+            const ptrdiff_t count = (ptrdiff_t)(length_ % WIDTH);                                  \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (0)
+
 /* Eight bytes move as one double, whatever they hold. */
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 #if SEGMENTS == 1
@@ -53,56 +74,39 @@ INLINE double eight_bytes(const scalar *p)
     return bytes;
 }
 
-/* Hides where a vector came from and goes to. Otherwise GCC loads it again for each use, and clang
- * leaves anything in a lane that is never stored, which could then raise a flag. */
-INLINE vec in_register(vec v)
-{
-#if defined(ISA_IS_AVX2) || (defined(ISA_IS_AVX512) && !MOPA_PORTABLE_AVX512)
-    __asm__("" : "+v"(v));
-#endif
-    return vec_keep_lanes(v);
-}
-
 /* Complex arithmetic uses a vector twice. */
 INLINE vec load_vector(const scalar *p)
 {
     const vec v = vec_load((const real *)p);
-    return IS_COMPLEX && SEGMENTS > 1 ? in_register(v) : v;
+    return IS_COMPLEX && SEGMENTS > 1 ? vec_pin(v) : v;
 }
 
-/* A piece, over and over: the spare lanes raise only the flags that it does. */
+/* A piece, repeated across the vector. */
 INLINE vec load_repeated(const scalar *p, ptrdiff_t count)
 {
     const ptrdiff_t reals = count * REALS;
     if (count >= WIDTH) return load_vector(p);
     if (reals == 1) {
         const vec v = vec_splat(*(const real *)p);
-        return SEGMENTS > 1 ? in_register(v) : v;
+        return SEGMENTS > 1 ? vec_pin(v) : v;
     }
 #define THE_BYTES(i) eight_bytes(p)
     if (reals < SEGMENT_LANES) return (vec)(doubles){EACH_DOUBLE(THE_BYTES)};
-#if defined(ISA_IS_AVX2)
-    return (vec)_mm256_broadcast_ps((const __m128 *)(const void *)p);
-#else
+    if (reals == SEGMENT_LANES) return vec_repeat_segment((const real *)p);
     const real *from[SEGMENTS];
     UNROLLED
     for (ptrdiff_t s = 0; s < SEGMENTS; s++) from[s] = (const real *)p + s * SEGMENT_LANES % reals;
     return vec_load_segments(from);
-#endif
 }
 
-/* For sums: a piece, then zeros. */
+/* A piece, then zeros. */
 INLINE vec load_once(const scalar *p, ptrdiff_t count)
 {
     const ptrdiff_t reals = count * REALS;
     if (count >= WIDTH) return load_vector(p);
     if (reals == 1) return (vec){*(const real *)p};
     if (reals < SEGMENT_LANES) return (vec)(doubles){eight_bytes(p)};
-#if defined(ISA_IS_AVX2)
-    return (vec)_mm256_zextps128_ps256(_mm_loadu_ps((const float *)p));
-#else
     return vec_load_padded((const real *)p, vec_part_of(reals));
-#endif
 }
 
 INLINE void store_piece(scalar *p, vec v, ptrdiff_t count)
@@ -111,7 +115,7 @@ INLINE void store_piece(scalar *p, vec v, ptrdiff_t count)
         vec_store((real *)p, v);
         return;
     }
-    v = in_register(v);
+    v = vec_pin(v);
     if (count * REALS == 1)
         *(real *)p = v[0];
     else
@@ -120,11 +124,11 @@ INLINE void store_piece(scalar *p, vec v, ptrdiff_t count)
 
 INLINE scalar first_element(vec v)
 {
-    v = in_register(v);
+    v = vec_pin(v);
     return make_scalar(v[0], v[1]);
 }
 
-/* Two eight-byte elements, over and over. */
+/* Two eight-byte elements, `step` apart, repeated across the vector. */
 INLINE vec load_two(const scalar *p, ptrdiff_t step)
 {
 #define FROM_EITHER(i) ((i) & 2 ? (i) + LANES : (i))
@@ -134,7 +138,7 @@ INLINE vec load_two(const scalar *p, ptrdiff_t step)
 
 INLINE void store_two(scalar *p, ptrdiff_t step, vec v)
 {
-    const doubles both = (doubles)in_register(v);
+    const doubles both = (doubles)vec_pin(v);
     const double first = both[0], second = both[1];
     __builtin_memcpy((char *)p, &first, sizeof first);
     __builtin_memcpy((char *)(p + step), &second, sizeof second);
@@ -169,11 +173,31 @@ INLINE vec gather(const scalar *p, ptrdiff_t step)
     return vec_load_segments(from);
 }
 
-/* Up to WIDTH elements that are only read, then zeros. */
+/* A whole vector or a part, then zeros. */
 INLINE vec load_padded(const scalar *p, ptrdiff_t count)
 {
     if (count == WIDTH) return load_vector(p);
     return vec_load_padded((const real *)p, vec_part_of(count * REALS));
+}
+
+/* The same, but spare lanes repeat an element. */
+INLINE vec load_part(const scalar *p, ptrdiff_t count)
+{
+#define ELEMENT_OF_LANE(i) ((i) / REALS)
+    if (count == WIDTH) return vec_load((const real *)p);
+    if (!IS_COMPLEX) return vec_load_part((const real *)p, vec_part_of(count));
+    const vec last = load_repeated(p + count - 1, 1);
+    if (WIDTH <= 2) return vec_pin(last);
+    return vec_select((vec_mask){EACH_LANE(ELEMENT_OF_LANE)} < (int)count, load_padded(p, count),
+                      last);
+}
+
+INLINE void store_part(scalar *p, vec v, ptrdiff_t count)
+{
+    if (count == WIDTH)
+        vec_store((real *)p, v);
+    else
+        vec_store_part((real *)p, v, vec_part_of(count * REALS));
 }
 
 /* Tells the compiler that a count is that of a partial vector. */
@@ -184,7 +208,7 @@ INLINE ptrdiff_t partial(ptrdiff_t count)
 }
 
 /* How many of the n elements at p to take first, so that later vectors do not straddle cache lines,
- * which halves the rate of wide loads. Short runs and 16-byte vectors do not repay it. */
+ * which halves the rate of wide loads. Short runs and 16-byte vectors gain nothing. */
 INLINE ptrdiff_t head_of(const scalar *p, ptrdiff_t n)
 {
     if (SEGMENTS == 1 || n < (ptrdiff_t)16 * WIDTH) return 0;

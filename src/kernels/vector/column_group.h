@@ -1,11 +1,11 @@
-/* Part of panels.c: a *panel* is PANEL neighbouring columns, or one, each with a pointer of its
+/* Part of level2.c: a *group* is four neighbouring columns, or one, each with a pointer of its
  * own, so that full, packed and band storage look alike. The rows that all its columns store make a
  * rectangle, which goes in vectors. The few others go one by one, each element repeated across a
  * vector, so that a result can multiply a column as it is. */
 #pragma once
 #include "kernels/vector/rings.h"
 
-enum { PANEL = 4 };
+enum { GROUP = 4 };
 
 /* What is done with each element a of column c in row i. */
 enum work {
@@ -21,13 +21,13 @@ struct operands {
     scalar *y; /* only SWEEP writes to it */
     ptrdiff_t incx, incy;
     bool conjugate;
-    struct factor signs; /* of every factor that meets the matrix */
+    struct multiplier signs; /* of every multiplier that meets the matrix */
 };
 
-struct panel {
-    scalar *a[PANEL]; /* row i of column c is a[c][i]; only RANK_1 and RANK_2 write to it */
-    struct factor t[PANEL], u[PANEL];
-    vec sums[PANEL];
+struct column_group {
+    scalar *a[GROUP]; /* row i of column c is a[c][i]; only RANK_1 and RANK_2 write to it */
+    struct multiplier t[GROUP], u[GROUP];
+    vec sums[GROUP];
 };
 
 /* Only a single column may meet strided vectors. */
@@ -43,18 +43,15 @@ INLINE scalar *y_at(const struct operands *v, ptrdiff_t columns, ptrdiff_t i)
     return v->y + i * step_for(columns, v->incy);
 }
 
-INLINE vec reused(enum work work, vec a)
-{
-    return work == MIRROR && SEGMENTS > 1 ? in_register(a) : a;
-}
+INLINE vec reused(enum work work, vec a) { return work == MIRROR && SEGMENTS > 1 ? vec_pin(a) : a; }
 
 /* All but the sums, for `count` rows in the columns `from` up to `to`: a piece, or RUN vectors. */
-INLINE void change_rows(enum work work, const struct panel *p, ptrdiff_t from, ptrdiff_t to,
+INLINE void change_rows(enum work work, const struct column_group *p, ptrdiff_t from, ptrdiff_t to,
                         ptrdiff_t i, ptrdiff_t count, const scalar *x, scalar *y)
 {
     if (work == DOTS) return;
     const ptrdiff_t vectors = ceil_div(count, WIDTH);
-    vec a[RUN][PANEL], xs[RUN], ys[RUN];
+    vec a[RUN][GROUP], xs[RUN], ys[RUN];
     UNROLLED
     for (ptrdiff_t u = 0; u < vectors; u++) {
         UNROLLED
@@ -81,11 +78,12 @@ INLINE void change_rows(enum work work, const struct panel *p, ptrdiff_t from, p
     }
 }
 
-INLINE void one_row(enum work work, ptrdiff_t columns, struct panel *p, const struct operands *v,
-                    ptrdiff_t from, ptrdiff_t to, ptrdiff_t i)
+INLINE void one_row(enum work work, ptrdiff_t columns, struct column_group *p,
+                    const struct operands *v, ptrdiff_t from, ptrdiff_t to, ptrdiff_t i)
 {
     if (work & DOTS) {
-        const struct factor x = factor_from(load_repeated(x_at(v, columns, i), 1), v->signs);
+        const struct multiplier x =
+            multiplier_from(load_repeated(x_at(v, columns, i), 1), v->signs);
         UNROLLED
         for (ptrdiff_t c = from; c < to; c++) {
             const vec a = load_repeated(p->a[c] + i, 1);
@@ -96,7 +94,7 @@ INLINE void one_row(enum work work, ptrdiff_t columns, struct panel *p, const st
     change_rows(work, p, from, to, i, 1, x_at(v, columns, i), y_at(v, columns, i));
 }
 
-INLINE void whole_rows(enum work work, ptrdiff_t columns, const struct panel *p,
+INLINE void whole_rows(enum work work, ptrdiff_t columns, const struct column_group *p,
                        const struct operands *v, struct rings *rings, ptrdiff_t i, ptrdiff_t count)
 {
     const ptrdiff_t vectors = work & DOTS ? ceil_div(count, WIDTH) : 0;
@@ -112,20 +110,20 @@ INLINE void whole_rows(enum work work, ptrdiff_t columns, const struct panel *p,
 }
 
 /* Rows i up to `end`, in every column. */
-INLINE void rectangle(enum work work, ptrdiff_t columns, struct panel *p, const struct operands *v,
-                      ptrdiff_t i, ptrdiff_t end)
+INLINE void rectangle(enum work work, ptrdiff_t columns, struct column_group *p,
+                      const struct operands *v, ptrdiff_t i, ptrdiff_t end)
 {
-    if (columns == 1 && (end - i < PANEL || v->incx != 1 || v->incy != 1)) {
+    if (columns == 1 && (end - i < GROUP || v->incx != 1 || v->incy != 1)) {
         ROLLED
         for (; i < end; i++) one_row(work, 1, p, v, 0, 1, i);
     }
     if (i >= end) return;
     struct rings rings = {0};
-    /* Vectors of y keep their places from one panel to the next. */
-    for (int piece = PANEL; work != DOTS && piece < WIDTH; piece += PANEL) {
-        if (!(i & (WIDTH - PANEL)) || i + PANEL > end) break;
-        whole_rows(work, columns, p, v, &rings, i, PANEL);
-        i += PANEL;
+    /* Vectors of y keep their places from one group to the next. */
+    for (int piece = GROUP; work != DOTS && piece < WIDTH; piece += GROUP) {
+        if (!(i & (WIDTH - GROUP)) || i + GROUP > end) break;
+        whole_rows(work, columns, p, v, &rings, i, GROUP);
+        i += GROUP;
     }
     ROLLED
     for (const ptrdiff_t last = end - RUN * WIDTH; i <= last; i += RUN * WIDTH)
@@ -133,7 +131,7 @@ INLINE void rectangle(enum work work, ptrdiff_t columns, struct panel *p, const 
     if (RUN > 1 && i + WIDTH <= end) whole_rows(work, columns, p, v, &rings, i, WIDTH), i += WIDTH;
     IN_PIECES(end - i, i, whole_rows(work, columns, p, v, &rings, i, COUNT));
     if (work & DOTS) {
-        scalar sums[PANEL];
+        scalar sums[GROUP];
         sum_rings(&rings, columns, RUN, v->conjugate != (work == MIRROR), sums);
         UNROLLED
         for (ptrdiff_t c = 0; c < columns; c++) p->sums[c] += load_repeated(sums + c, 1);

@@ -1,13 +1,13 @@
-/* Level 2 on triangles and bands in any storage, and ger, a panel at a time (panel.h). */
-#include "kernels/vector/panels.h"
+/* Level 2 on triangles and bands in any storage, and ger, a group of columns at a time. */
+#include "kernels/vector/level2.h"
 
+#include "kernels/vector/column_group.h"
 #include "kernels/vector/diagonals.h"
-#include "kernels/vector/panel.h"
 
 enum routine { HERMITIAN, MULTIPLY, MULTIPLY_T, SOLVE, SOLVE_T, UPDATE_1, UPDATE_2 };
 
 /* An upper triangle is a lower one when it is read from its last element, so the code below speaks
- * of lower ones. Element (r, c) of a panel, counted from its corner on the diagonal, is in row
+ * of lower ones. Element (r, c) of a group, counted from its corner on the diagonal, is in row
  * j + r * down. */
 struct corner {
     ptrdiff_t j, down;
@@ -16,7 +16,7 @@ struct corner {
 
 INLINE ptrdiff_t row_at(struct corner k, ptrdiff_t r) { return k.j + r * k.down; }
 
-INLINE vec element_at(const struct panel *p, struct corner k, ptrdiff_t r, ptrdiff_t c)
+INLINE vec element_at(const struct column_group *p, struct corner k, ptrdiff_t r, ptrdiff_t c)
 {
     return load_repeated(p->a[c] + row_at(k, r), 1);
 }
@@ -24,8 +24,8 @@ INLINE vec element_at(const struct panel *p, struct corner k, ptrdiff_t r, ptrdi
 /* Whether an element below the diagonal is stored. */
 INLINE bool in_band(struct corner k, ptrdiff_t r, ptrdiff_t c) { return r > c && r - c <= k.band; }
 
-/* All that lies below the panel's own triangle. The first `singly` rows go last, and one by one. */
-INLINE void below_triangle(enum work work, ptrdiff_t columns, struct panel *p,
+/* All that lies below the group's own triangle. The first `singly` rows go last, and one by one. */
+INLINE void below_triangle(enum work work, ptrdiff_t columns, struct column_group *p,
                            const struct operands *v, struct corner k, ptrdiff_t singly)
 {
     const ptrdiff_t first = columns + singly, last = min(k.band, k.reach);
@@ -42,14 +42,14 @@ INLINE void below_triangle(enum work work, ptrdiff_t columns, struct panel *p,
         one_row(work, columns, p, v, 0, columns, row_at(k, r));
 }
 
-INLINE void hermitian_panel(ptrdiff_t columns, struct panel *p, const struct operands *v,
-                            struct corner k, struct factor alpha)
+INLINE void hermitian_group(ptrdiff_t columns, struct column_group *p, const struct operands *v,
+                            struct corner k, struct multiplier alpha)
 {
-    vec scaled[PANEL], y[PANEL];
+    vec scaled[GROUP], y[GROUP];
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
-        scaled[c] = multiply(load_repeated(x_at(v, columns, row_at(k, c)), 1), alpha);
-        p->t[c] = factor_from(scaled[c], v->signs);
+        scaled[c] = multiplied(load_repeated(x_at(v, columns, row_at(k, c)), 1), alpha);
+        p->t[c] = multiplier_from(scaled[c], v->signs);
     }
     UNROLLED
     for (ptrdiff_t r = 0; r < columns; r++) {
@@ -73,21 +73,21 @@ struct options {
     bool unit, keeps_zeros;
 };
 
-/* As in the reference, a zero multiplier passes over its column: a panel that has one changes
+/* As in the reference, a zero multiplier passes over its column: a group that has one changes
  * nothing and returns false, and its columns go singly. So too below. */
-INLINE bool multiply_panel(bool transposed, ptrdiff_t columns, struct panel *p,
+INLINE bool multiply_group(bool transposed, ptrdiff_t columns, struct column_group *p,
                            const struct operands *v, struct corner k, struct options form)
 {
-    vec x[PANEL];
+    vec x[GROUP];
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
         x[c] = load_repeated(x_at(v, columns, row_at(k, c)), 1);
         if (!transposed && UNLIKELY(is_zero(x[c])) && !form.keeps_zeros) return columns == 1;
-        p->t[c] = factor_from(x[c], v->signs);
+        p->t[c] = multiplier_from(x[c], v->signs);
     }
     if (!form.unit) {
         UNROLLED
-        for (ptrdiff_t c = 0; c < columns; c++) x[c] = multiply(element_at(p, k, c, c), p->t[c]);
+        for (ptrdiff_t c = 0; c < columns; c++) x[c] = multiplied(element_at(p, k, c, c), p->t[c]);
     }
     UNROLLED
     for (ptrdiff_t r = 1; r < columns; r++) {
@@ -131,18 +131,18 @@ INLINE vec divided(vec a, vec b)
     if (UNLIKELY(vec_any(immoderate(a) | immoderate(b))))
         return splat(careful_quotient(first_element(a), first_element(b)));
     const vec direction = b / vec_max(vec_abs(b), vec_swap_pairs(vec_abs(b)));
-    const vec parts = b * direction;
-    return multiply(a, factor_from(negate_parts(direction, false, true), factor_signs(false))) /
-           (parts + vec_swap_pairs(parts));
+    return multiplied(
+               a, multiplier_from(negate_parts(direction, false, true), multiplier_signs(false))) /
+           add_parts(b * direction);
 }
 
-INLINE bool solve_panel(bool transposed, ptrdiff_t columns, struct panel *p,
+INLINE bool solve_group(bool transposed, ptrdiff_t columns, struct column_group *p,
                         const struct operands *v, struct corner k, struct options form)
 {
-    /* The last panel's results are still on their way to the cache, and only loads of their own
+    /* The last group's results are still on their way to the cache, and only loads of their own
      * size can have them sooner. */
-    if (transposed) below_triangle(DOTS, columns, p, v, k, PANEL);
-    vec x[PANEL];
+    if (transposed) below_triangle(DOTS, columns, p, v, k, GROUP);
+    vec x[GROUP];
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
         x[c] = load_repeated(x_at(v, columns, row_at(k, c)), 1);
@@ -153,7 +153,7 @@ INLINE bool solve_panel(bool transposed, ptrdiff_t columns, struct panel *p,
         const ptrdiff_t c = transposed ? columns - 1 - step : step;
         if (!transposed && UNLIKELY(is_zero(x[c])) && !form.keeps_zeros) return columns == 1;
         if (!form.unit) x[c] = divided(x[c], with_signs(element_at(p, k, c, c), v->signs.direct));
-        p->t[c] = factor_from(-x[c], v->signs);
+        p->t[c] = multiplier_from(-x[c], v->signs);
         UNROLLED
         for (ptrdiff_t other = 0; other < columns; other++) {
             const ptrdiff_t row = transposed ? c : other, column = transposed ? other : c;
@@ -168,17 +168,18 @@ INLINE bool solve_panel(bool transposed, ptrdiff_t columns, struct panel *p,
 }
 
 /* sum + the real part of v t, in every lane. The imaginary part could raise flags of its own. */
-INLINE vec add_real_part(vec v, struct factor t, vec sum)
+INLINE vec add_real_part(vec v, struct multiplier t, vec sum)
 {
     sum = vec_fma(real_parts(v), real_parts(t.direct), sum);
     return IS_COMPLEX ? vec_fma(imag_parts(v), real_parts(t.crossed), sum) : sum;
 }
 
 /* `alphas` multiply the conjugates of y and of x. */
-INLINE bool update_panel(enum work work, ptrdiff_t columns, struct panel *p,
-                         const struct operands *v, struct corner k, const struct factor alphas[2])
+INLINE bool update_group(enum work work, ptrdiff_t columns, struct column_group *p,
+                         const struct operands *v, struct corner k,
+                         const struct multiplier alphas[2])
 {
-    vec x[PANEL], y[PANEL];
+    vec x[GROUP], y[GROUP];
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
         x[c] = load_repeated(x_at(v, columns, row_at(k, c)), 1);
@@ -190,8 +191,8 @@ INLINE bool update_panel(enum work work, ptrdiff_t columns, struct panel *p,
     }
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
-        p->t[c] = factor_from(multiply(y[c], alphas[0]), v->signs);
-        if (work == RANK_2) p->u[c] = factor_from(multiply(x[c], alphas[1]), v->signs);
+        p->t[c] = multiplier_from(multiplied(y[c], alphas[0]), v->signs);
+        if (work == RANK_2) p->u[c] = multiplier_from(multiplied(x[c], alphas[1]), v->signs);
         scalar *diagonal = p->a[c] + row_at(k, c);
         vec sum = add_real_part(x[c], p->t[c], vec_splat(real_part(*diagonal)));
         if (work == RANK_2) sum = add_real_part(y[c], p->u[c], sum);
@@ -209,9 +210,9 @@ INLINE bool update_panel(enum work work, ptrdiff_t columns, struct panel *p,
     return true;
 }
 
-struct walk {
+struct cursor {
     struct operands operands;
-    struct factor alphas[2];
+    struct multiplier alphas[2];
     struct options options;
     struct corner corner;  /* of the next column */
     scalar *column;        /* the next one */
@@ -222,75 +223,76 @@ struct walk {
  * overwritten before its last use. */
 INLINE bool descends(enum routine routine) { return routine != MULTIPLY && routine != SOLVE_T; }
 
-INLINE bool take_panel(enum routine routine, ptrdiff_t columns, struct walk *w)
+INLINE bool take_group(enum routine routine, ptrdiff_t columns, struct cursor *at)
 {
     const ptrdiff_t way = descends(routine) ? 1 : -1;
-    struct panel p;
-    struct corner k = w->corner;
+    struct column_group p;
+    struct corner k = at->corner;
     if (way < 0) k.j -= (columns - 1) * k.down, k.reach += columns - 1;
-    scalar *column = w->column;
-    ptrdiff_t gap = w->gap;
+    scalar *column = at->column;
+    ptrdiff_t gap = at->gap;
     UNROLLED
-    for (ptrdiff_t c = 0; c < columns; c++, column += gap, gap += w->growth) {
+    for (ptrdiff_t c = 0; c < columns; c++, column += gap, gap += at->growth) {
         p.a[way > 0 ? c : columns - 1 - c] = column;
         p.sums[c] = vec_zero();
     }
     bool done = true;
     if (routine == HERMITIAN)
-        hermitian_panel(columns, &p, &w->operands, k, w->alphas[0]);
+        hermitian_group(columns, &p, &at->operands, k, at->alphas[0]);
     else if (routine <= MULTIPLY_T)
-        done = multiply_panel(routine == MULTIPLY_T, columns, &p, &w->operands, k, w->options);
+        done = multiply_group(routine == MULTIPLY_T, columns, &p, &at->operands, k, at->options);
     else if (routine <= SOLVE_T)
-        done = solve_panel(routine == SOLVE_T, columns, &p, &w->operands, k, w->options);
+        done = solve_group(routine == SOLVE_T, columns, &p, &at->operands, k, at->options);
     else
-        done = update_panel(routine == UPDATE_1 ? RANK_1 : RANK_2, columns, &p, &w->operands, k,
-                            w->alphas);
+        done = update_group(routine == UPDATE_1 ? RANK_1 : RANK_2, columns, &p, &at->operands, k,
+                            at->alphas);
     if (!done) return false;
-    w->column = column;
-    w->gap = gap;
-    w->corner.j += way * columns * k.down;
-    w->corner.reach -= way * columns;
+    at->column = column;
+    at->gap = gap;
+    at->corner.j += way * columns * k.down;
+    at->corner.reach -= way * columns;
     return true;
 }
 
-/* The columns that do not fill a panel are the shortest ones. */
-INLINE void walk(enum routine routine, const struct matrix *shape, const scalar *a, struct walk *w)
+/* The columns that do not fill a group are the shortest ones. */
+INLINE void each_group(enum routine routine, const struct matrix *shape, const scalar *a,
+                       struct cursor *at)
 {
     const ptrdiff_t n = shape->n, down = shape->upper ? -1 : 1;
     const bool forward = descends(routine) != shape->upper;
     const ptrdiff_t ld = shape->ld - (shape->storage == STORAGE_BAND), j = forward ? 0 : n - 1;
-    w->corner =
+    at->corner =
         (struct corner){j, down, shape->below + shape->above, descends(routine) ? n - 1 : 0};
     if (shape->storage == STORAGE_PACKED) {
         /* The last column is as far from the first in either triangle. */
         const ptrdiff_t gap = descends(routine) ? n - 1 : 1;
-        w->column = (scalar *)a + (j * n >> 1);
-        w->gap = forward ? gap : -gap;
-        w->growth = -down;
+        at->column = (scalar *)a + (j * n >> 1);
+        at->gap = forward ? gap : -gap;
+        at->growth = -down;
     } else {
-        w->column = (scalar *)a + (j * ld + (ld == shape->ld ? 0 : shape->above));
-        w->gap = forward ? ld : -ld;
-        w->growth = 0;
+        at->column = (scalar *)a + (j * ld + (ld == shape->ld ? 0 : shape->above));
+        at->gap = forward ? ld : -ld;
+        at->growth = 0;
     }
-    const bool contiguous = w->operands.incx == 1 && w->operands.incy == 1;
+    const bool contiguous = at->operands.incx == 1 && at->operands.incy == 1;
     for (ptrdiff_t left = n; left > 0;) {
-        if (contiguous && (descends(routine) ? n - left : left) % PANEL == 0)
-            while (left >= PANEL && take_panel(routine, PANEL, w)) left -= PANEL;
-        if (left > 0) left -= take_panel(routine, 1, w);
+        if (contiguous && (descends(routine) ? n - left : left) % GROUP == 0)
+            while (left >= GROUP && take_group(routine, GROUP, at)) left -= GROUP;
+        if (left > 0) left -= take_group(routine, 1, at);
     }
 }
 
 INLINE struct operands operands_of(const scalar *x, ptrdiff_t incx, const scalar *y, ptrdiff_t incy,
                                    bool conjugate)
 {
-    return (struct operands){x, (scalar *)y, incx, incy, conjugate, factor_signs(conjugate)};
+    return (struct operands){x, (scalar *)y, incx, incy, conjugate, multiplier_signs(conjugate)};
 }
 
 static NOINLINE void hemv(const struct matrix *shape, const struct matvec *p)
 {
-    struct walk w = {operands_of(p->x, p->incx, p->y, p->incy, shape->conjugate),
-                     .alphas = {factor_of(p->alpha, false)}};
-    walk(HERMITIAN, shape, p->a, &w);
+    struct cursor at = {operands_of(p->x, p->incx, p->y, p->incy, shape->conjugate),
+                        .alphas = {multiplier_of(p->alpha, false)}};
+    each_group(HERMITIAN, shape, p->a, &at);
 }
 
 void VARIANT(mopa_hermitian)(const struct matrix *shape, const struct matvec *p)
@@ -302,16 +304,16 @@ void VARIANT(mopa_hermitian)(const struct matrix *shape, const struct matvec *p)
 #define TRIANGULAR(name, routine)                                                                  \
     static NOINLINE void name(const struct matrix *shape, const struct triangular *t)              \
     {                                                                                              \
-        struct walk w = {operands_of(t->x, t->incx, t->x, t->incx, shape->conjugate),              \
-                         .options = {t->unit, t->keeps_zeros}};                                    \
-        walk(routine, shape, t->a, &w);                                                            \
+        struct cursor at = {operands_of(t->x, t->incx, t->x, t->incx, shape->conjugate),           \
+                            .options = {t->unit, t->keeps_zeros}};                                 \
+        each_group(routine, shape, t->a, &at);                                                     \
     }
 TRIANGULAR(trmv, MULTIPLY)
 TRIANGULAR(trmv_transposed, MULTIPLY_T)
 TRIANGULAR(trsv, SOLVE)
 TRIANGULAR(trsv_transposed, SOLVE_T)
 
-void VARIANT(mopa_triangular)(const struct matrix *shape, const struct triangular *t)
+void VARIANT(mopa_trmv_trsv)(const struct matrix *shape, const struct triangular *t)
 {
     if (t->solve)
         t->transposed ? trsv_transposed(shape, t) : trsv(shape, t);
@@ -325,12 +327,13 @@ INLINE void hermitian_update(enum routine routine, const struct matrix *shape,
                              const struct update *u)
 {
     const bool two = routine == UPDATE_2;
-    struct walk w = {operands_of(u->x, u->incx, two ? u->y : u->x, two ? u->incy : 1, false),
-                     .alphas = {factor_of(u->alpha, true), factor_of(conjugated(u->alpha), true)}};
+    struct cursor at = {
+        operands_of(u->x, u->incx, two ? u->y : u->x, two ? u->incy : 1, false),
+        .alphas = {multiplier_of(u->alpha, true), multiplier_of(conjugated(u->alpha), true)}};
     /* A conjugate matrix gets the conjugate of each product. */
-    w.operands.signs =
-        (struct factor){signs_of(false, shape->conjugate), signs_of(true, shape->conjugate)};
-    walk(routine, shape, u->a, &w);
+    at.operands.signs =
+        (struct multiplier){signs_of(false, shape->conjugate), signs_of(true, shape->conjugate)};
+    each_group(routine, shape, u->a, &at);
 }
 
 void VARIANT(mopa_rank_1)(const struct matrix *shape, const struct update *u)
@@ -344,18 +347,19 @@ void VARIANT(mopa_rank_2)(const struct matrix *shape, const struct update *u)
 }
 
 /* Columns j onward of a band, in which each starts and ends a row below the one before. */
-INLINE void band_panel(enum work work, ptrdiff_t columns, const struct matrix *shape,
-                       const scalar *a, const struct operands *v, struct factor alpha, ptrdiff_t j)
+INLINE void band_group(enum work work, ptrdiff_t columns, const struct matrix *shape,
+                       const scalar *a, const struct operands *v, struct multiplier alpha,
+                       ptrdiff_t j)
 {
     const ptrdiff_t m = shape->m, top = j - shape->above, bottom = j + min(shape->below, m);
-    struct panel p;
+    struct column_group p;
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
         p.a[c] = (scalar *)a + (shape->above + (j + c) * (shape->ld - 1));
         p.sums[c] = vec_zero();
         if (work == SWEEP)
-            p.t[c] =
-                factor_from(multiply(load_repeated(x_at(v, columns, j + c), 1), alpha), v->signs);
+            p.t[c] = multiplier_from(multiplied(load_repeated(x_at(v, columns, j + c), 1), alpha),
+                                     v->signs);
     }
     UNROLLED
     for (ptrdiff_t c = 1; c < columns; c++)
@@ -375,13 +379,13 @@ INLINE void band_panel(enum work work, ptrdiff_t columns, const struct matrix *s
 INLINE void band_product(enum work work, const struct matrix shape, const struct matvec *p)
 {
     const struct operands v = operands_of(p->x, p->incx, p->y, p->incy, shape.conjugate);
-    const struct factor alpha = factor_of(p->alpha, false);
+    const struct multiplier alpha = multiplier_of(p->alpha, false);
     const scalar *a = p->a;
     const ptrdiff_t n = min(shape.n, shape.m + min(shape.above, shape.n));
     ptrdiff_t j = 0;
-    if (v.incx == 1 && v.incy == 1 && shape.below + shape.above >= PANEL - 2)
-        for (; j + PANEL <= n; j += PANEL) band_panel(work, PANEL, &shape, a, &v, alpha, j);
-    for (; j < n; j++) band_panel(work, 1, &shape, a, &v, alpha, j);
+    if (v.incx == 1 && v.incy == 1 && shape.below + shape.above >= GROUP - 2)
+        for (; j + GROUP <= n; j += GROUP) band_group(work, GROUP, &shape, a, &v, alpha, j);
+    for (; j < n; j++) band_group(work, 1, &shape, a, &v, alpha, j);
 }
 
 void VARIANT(mopa_band)(const struct matrix *shape, const struct matvec *p)
@@ -392,17 +396,17 @@ void VARIANT(mopa_band)(const struct matrix *shape, const struct matvec *p)
         p->transposed ? band_product(DOTS, *shape, p) : band_product(SWEEP, *shape, p);
 }
 
-INLINE bool ger_panel(ptrdiff_t columns, ptrdiff_t m, scalar *a, ptrdiff_t lda,
-                      const struct operands *v, struct factor alpha, const scalar *y,
+INLINE bool ger_group(ptrdiff_t columns, ptrdiff_t m, scalar *a, ptrdiff_t lda,
+                      const struct operands *v, struct multiplier alpha, const scalar *y,
                       ptrdiff_t incy)
 {
-    struct panel p;
+    struct column_group p;
     UNROLLED
     for (ptrdiff_t c = 0; c < columns; c++) {
         const vec multiplier = load_repeated(y + c * incy, 1);
         if (is_zero(multiplier)) return columns == 1;
         p.a[c] = a + c * lda;
-        p.t[c] = factor_from(multiply(multiplier, alpha), v->signs);
+        p.t[c] = multiplier_from(multiplied(multiplier, alpha), v->signs);
     }
     rectangle(RANK_1, columns, &p, v, 0, m);
     return true;
@@ -411,14 +415,14 @@ INLINE bool ger_panel(ptrdiff_t columns, ptrdiff_t m, scalar *a, ptrdiff_t lda,
 void VARIANT(mopa_ger)(const struct matrix *shape, const struct update *u)
 {
     const struct operands v = operands_of(u->x, u->incx, u->x, 1, u->conjugate_x);
-    const struct factor alpha = factor_of(u->alpha, u->conjugate_y);
+    const struct multiplier alpha = multiplier_of(u->alpha, u->conjugate_y);
     const ptrdiff_t m = shape->m, lda = shape->ld, incy = u->incy;
     scalar *a = u->a;
     const scalar *y = u->y;
     for (ptrdiff_t left = shape->n; left > 0;) {
-        for (; left >= PANEL && v.incx == 1 && ger_panel(PANEL, m, a, lda, &v, alpha, y, incy);
-             left -= PANEL)
-            a += PANEL * lda, y += PANEL * incy;
-        if (left > 0) left -= ger_panel(1, m, a, lda, &v, alpha, y, incy), a += lda, y += incy;
+        for (; left >= GROUP && v.incx == 1 && ger_group(GROUP, m, a, lda, &v, alpha, y, incy);
+             left -= GROUP)
+            a += GROUP * lda, y += GROUP * incy;
+        if (left > 0) left -= ger_group(1, m, a, lda, &v, alpha, y, incy), a += lda, y += incy;
     }
 }
