@@ -10,6 +10,7 @@ endfunction()
 foreach(client scipy lapacke packed_solves gsl)
     client_test(${client})
 endforeach()
+client_test(scipy_suites SLOW)
 client_test(eigen SLOW)
 client_test(hpl SLOW)
 # The stand-in for MKL fits conda-forge's x86-64 build only.
