@@ -17,13 +17,16 @@ static ptrdiff_t width_for(ptrdiff_t k, ptrdiff_t count)
 INLINE bool fits_kernel(const struct context *context, ptrdiff_t m, ptrdiff_t k, ptrdiff_t count,
                         bool right)
 {
-    enum { NARROW = 16, WORK = (1 << 18) / REALS, RIGHT_WORK = 1 << 11 };
+    enum { NARROW = 16, WORK = (1 << 18) / REALS };
     const ptrdiff_t side = min(k, count);
     const int64_t work = capped_product(m * k, count);
     if (side > widest_panel(context)) return false;
     /* From the right, the kernel crosses all m columns for each SIMD vector of rows, with one sum
      * in flight. Long rows make it wait on that sum, and on memory. */
-    if (right) return (m <= NARROW && k <= 2) || capped_product(m * k, max(count, 8)) <= RIGHT_WORK;
+    if (right) {
+        const int64_t most = m <= 2 * NARROW ? (1 << 17) / (int64_t)sizeof(scalar) : 1 << 11;
+        return (m <= NARROW && k <= 2) || capped_product(m * k, max(count, 8)) <= most;
+    }
     /* From the left, each reflector ends in a sum across lanes, which short columns cannot hide. */
     if (k > 4 && count > NARROW * m) return false;
     return side <= NARROW / 2 || max(k, count) <= NARROW || work <= WORK;
