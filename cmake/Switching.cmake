@@ -6,6 +6,7 @@ install(FILES tools/mopa_threadpoolctl.py DESTINATION ${MOPA_INSTALL_DROP_INS}/p
 
 if(MOPA_CAN_SWITCH)
     add_subdirectory(integrations/run)
+    add_subdirectory(integrations/python)
 endif()
 
 # It finds the drop-ins from its own place, so the build tree and the installed one each get a copy.

@@ -1,11 +1,13 @@
-"""The jobs: what a NumPy or SciPy program asks for, whole. A name reads CALL:TYPE:SHAPE."""
+"""The jobs: whole programs, and single NumPy and SciPy calls, whose names read CALL:TYPE:SHAPE."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+import programs
 import scipy.linalg as sl
 from numpy.typing import NDArray
 
@@ -45,7 +47,7 @@ GROUPS: dict[str, list[tuple[list[str], str, tuple[str, ...]]]] = {
 
 
 def names() -> dict[str, list[str]]:
-    return {
+    calls = {
         group: [
             f"{call}:{dtype}:{shape}"
             for calls, dtype, shapes in rows
@@ -54,10 +56,17 @@ def names() -> dict[str, list[str]]:
         ]
         for group, rows in GROUPS.items()
     }
+    groups = {group: list(jobs) for group, jobs in programs.GROUPS.items()}
+    if not find_spec("torch"):
+        del groups["pytorch"]
+    return groups | calls
 
 
 def prepare(name: str) -> Callable[[], Any]:
     """The job, on the same random input in every process. 50*32 is 50 matrices of 32 columns."""
+    for jobs in programs.GROUPS.values():
+        if name in jobs:
+            return jobs[name]()
     call, dtype, shape = name.split(":")
     kind, function = CALLS[call]
     *stack, n = map(int, shape.split("*"))

@@ -1,4 +1,4 @@
-"""Races whole NumPy and SciPy jobs between two Pythons that differ only in BLAS and LAPACK."""
+"""Races programs and single calls between two Pythons with the same wheels, one on Mopa."""
 
 from __future__ import annotations
 
@@ -18,12 +18,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-TARGET = 1.3
 TURN = 0.01
 LEAST_ROUNDS = 3
+# Seconds for each job, unless --time gives them.
+TIMES = {"start-up": 3.0, "programs": 5.0, "pytorch": 3.0}
+TIME = 0.3
 # As in mopa-race: the machine is busy if a third of the jobs' ratios are more uncertain than this.
 STEADY = 0.05
-THREAD_COUNTS = ("MOPA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+# Mopa follows these, as it does for any user.
+THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+CLEARED = (
+    "MOPA_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_CORETYPE",
+    "OPENBLAS_L2_SIZE",
+    "PYTHONDONTWRITEBYTECODE",
+)
+SWITCHED = ("_multiarray_umath", "_umath_linalg", "_flapack", "cython_blas")
 
 
 class RaceError(Exception):
@@ -53,7 +64,7 @@ class Worker:
 def start(python: str, threads: int) -> Iterator[Worker]:
     command = [python, "-B", "-s", str(Path(__file__).with_name("worker.py"))]
     environment = {**os.environ, **dict.fromkeys(THREAD_COUNTS, str(threads))}
-    environment.pop("OPENBLAS_CORETYPE", None)
+    environment = {name: value for name, value in environment.items() if name not in CLEARED}
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
     try:
@@ -64,21 +75,17 @@ def start(python: str, threads: int) -> Iterator[Worker]:
 
 
 def prove(ours: Worker, theirs: Worker) -> str:
-    """Says what each Python runs on. Neither may so much as load the other's BLAS."""
+    """Says what each Python runs on."""
     mopa, peer = ours.ask("identify"), theirs.ask("identify")
-    our_blas, their_blas = (Path(x["providers"]["cblas_dgemm"]).name for x in (mopa, peer))
-    if not our_blas.startswith("libmopa"):
-        raise RaceError(f"{ours.python} runs on {our_blas}, not on Mopa")
-    if any(name.startswith("libmopa") for name in peer["loaded"]):
+    switched = {name.rpartition(".")[2] for name, count in mopa["switched"].items() if count}
+    if missing := [name for name in SWITCHED if name not in switched]:
+        raise RaceError(f"in {ours.python}, {missing[0]} is not on Mopa")
+    if peer["switched"]:
         raise RaceError(f"the peer, {theirs.python}, has loaded Mopa")
-    if their_blas in mopa["loaded"]:
-        raise RaceError(f"{ours.python} has loaded {their_blas} as well as Mopa")
     if mopa["versions"] != peer["versions"]:
         raise RaceError(f"one has {mopa['versions']}, the other {peer['versions']}")
-    lines = [mopa["versions"]]
-    for side, identity in (("Mopa", mopa), ("peer", peer)):
-        lines += [f"{side}  {name:12} {path}" for name, path in identity["providers"].items()]
-    return "\n".join(lines)
+    slots = f"Mopa: {sum(mopa['switched'].values())} imports switched, in {len(switched)} modules"
+    return "\n".join([mopa["versions"], slots, *(f"peer: {x}" for x in peer["libraries"])])
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,8 @@ class Result:
 
 def race(name: str, workers: tuple[Worker, Worker], seconds: float) -> Result:
     (first, ours), (_, theirs) = (worker.ask(f"prepare {name}") for worker in workers)
-    tolerance = 5e-3 if "float32" in name else 1e-7
+    # A program iterates, and so magnifies rounding.
+    tolerance = 5e-3 if re.search("float32|torch", name) else 1e-5 if "program" in name else 1e-7
     if not all(math.isclose(x, y, rel_tol=tolerance) for x, y in zip(ours, theirs)):
         raise RaceError(f"{name} gives different results: {ours} and {theirs}")
     # A short job's first call is mostly Python's warming up.
@@ -122,25 +130,32 @@ def run(workers: tuple[Worker, Worker], arguments: argparse.Namespace) -> None:
     print(prove(*workers))
     loss = arguments.loss
     everything: list[Result] = []
+    matched = False
     for group, names in workers[0].ask("names").items():
+        chosen = [name for name in names if arguments.filter.search(name)]
+        if not chosen:
+            continue
+        matched = True
+        seconds = TIMES.get(group, TIME) if arguments.time is None else arguments.time
+        print(f"\n{group + ', microseconds':36}{'Mopa':>12}{'peer':>12}   ratio")
         results: list[Result] = []
-        for name in (x for x in names if arguments.filter.search(x)):
-            if not results:
-                print(f"\n{group + ' jobs, microseconds':36}{'Mopa':>12}{'peer':>12}   ratio")
-            results.append(x := race(name, workers, arguments.time))
+        for name in chosen:
+            results.append(x := race(name, workers, seconds))
+            note = "  slower" * (x.ratio < loss)
+            if group == "start-up":
+                note = f"  {x.theirs * (1 / x.ratio - 1) * 1e3:+.1f} ms"
             figures = f"{x.ours * 1e6:12.1f}{x.theirs * 1e6:12.1f}{x.ratio:7.2f}x"
-            print(f"{name:36}{figures}{'  slower' * (x.ratio < loss)}", flush=True)
-        if results:
+            print(f"{name:36}{figures}{note}", flush=True)
+        if group != "start-up":
             print(summary(group, results, loss))
-        everything += results
-    if not everything:
+            everything += results
+    if not matched:
         raise RaceError(f"no job matches {arguments.filter.pattern}")
     prove(*workers)
     print("\nLosses:" if any(x.ratio < loss for x in everything) else "\nNo losses.")
     for x in sorted(everything, key=lambda result: result.ratio):
         if x.ratio < loss:
             print(f"  {x.name:34}{x.ratio:5.2f}x")
-    print(f"{summary('jobs', everything, loss)}; the target is {TARGET:.2f}x")
     if 3 * sum(not x.steady for x in everything) > len(everything):
         print("! jobs: the machine is too busy to trust these figures")
 
@@ -148,14 +163,14 @@ def run(workers: tuple[Worker, Worker], arguments: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mopa", help="a Python that runs on Mopa")
-    parser.add_argument("peer", help="the same Python on another BLAS")
+    parser.add_argument("peer", help="the same Python and wheels, untouched")
     parser.add_argument("-j", "--threads", type=int, default=1)
-    parser.add_argument("-t", "--time", type=float, default=0.3, help="seconds for each job")
+    parser.add_argument("-t", "--time", type=float, help="seconds for each job")
     parser.add_argument("-q", "--quick", action="store_const", dest="time", const=0)
     parser.add_argument("-f", "--filter", default="", help="only the jobs whose names match")
-    parser.add_argument("--loss", type=float, default=0.95, help="the ratio under which jobs lose")
+    parser.add_argument("--loss", type=float, default=0.97, help="the ratio under which jobs lose")
     arguments = parser.parse_args()
-    if arguments.threads < 1 or not 0 <= arguments.time <= 3600:
+    if arguments.threads < 1 or not 0 <= (arguments.time or 0) <= 3600:
         parser.error("--threads must be 1 or more, and --time from 0 to 3600")
     try:
         arguments.filter = re.compile(arguments.filter)
@@ -163,7 +178,7 @@ def main() -> None:
         parser.error(f"{arguments.filter} is not a regular expression")
     # Stopped workers would outlive a plain termination.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if arguments.threads == 1:  # Cores differ in speed.
+    if arguments.threads == 1 and sys.platform == "linux":  # Cores differ in speed.
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     try:
         threads = arguments.threads

@@ -10,50 +10,38 @@ import platform
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import catalogue
 import numpy
 import scipy
-
-# Extension modules, and the routines that each is asked for.
-PROBES = {
-    "_multiarray_umath": ("cblas_dgemm",),
-    "_umath_linalg": ("dgesv_", "dsyevd_"),
-    "_flapack": ("dpotrf_",),
-}
-
-
-def mapped_files() -> list[tuple[range, str]]:
-    files = []
-    for line in Path("/proc/self/maps").read_text().splitlines():
-        span, *_, path = line.split(maxsplit=5)
-        files.append((range(*(int(end, 16) for end in span.split("-"))), path))
-    return files
+import sklearn
+import threadpoolctl
 
 
 def identify() -> dict[str, Any]:
-    """The file in which the loader finds each routine, for the module that calls it."""
-    files = mapped_files()
-    providers = {}
-    for module, symbols in PROBES.items():
-        library = ctypes.CDLL(next(p for _, p in files if Path(p).name.startswith(f"{module}.")))
-        for symbol in symbols:
-            address = ctypes.cast(library[symbol], ctypes.c_void_p).value
-            providers[symbol] = next(path for span, path in files if address in span)
-    python = platform.python_version()
+    """The wheels' own libraries, and what the switch has done, if it is in this process."""
+    switched = {}
+    if hasattr(ctypes.CDLL(None), "mopa_switch_on"):
+        import mopa
+
+        switched = {module.name: len(module.switched) for module in mopa.info().modules}
+    wheels = ", ".join(f"{x.__name__} {x.__version__}" for x in (numpy, scipy, sklearn))
+    libraries = {
+        f"{x['internal_api']} {x['version']}, kernel {x.get('architecture')}"
+        for x in threadpoolctl.threadpool_info()
+        if x["user_api"] == "blas"
+    }
     return {
-        "versions": f"Python {python}, NumPy {numpy.__version__}, SciPy {scipy.__version__}",
-        "providers": providers,
-        "loaded": sorted({Path(path).name for _, path in files}),
+        "versions": f"Python {platform.python_version()}, {wheels}",
+        "libraries": sorted(libraries),
+        "switched": switched,
     }
 
 
 def spread_threads() -> None:
     """Threads that are resumed together may otherwise share one CPU for a whole turn."""
-    allowed = os.sched_getaffinity(0)
-    if len(allowed) == 1:
+    if sys.platform != "linux" or len(allowed := os.sched_getaffinity(0)) == 1:
         return
     home = {max(allowed)}
     for thread in map(int, os.listdir("/proc/self/task")):
@@ -63,7 +51,6 @@ def spread_threads() -> None:
 
 
 def time_calls(job: Callable[[], Any], calls: int) -> float:
-    spread_threads()
     start = time.perf_counter()
     for _ in range(calls):
         job()
@@ -76,10 +63,14 @@ def main() -> None:
         request, _, argument = line.strip().partition(" ")
         if request == "prepare":
             job = catalogue.prepare(argument)
+            # A program's threads are left where the system puts them.
+            single_call = argument.startswith(("numpy.", "scipy."))
             start = time.perf_counter()
             result = job()
             answer = time.perf_counter() - start, catalogue.fingerprint(result)
         elif request == "time":
+            if single_call:
+                spread_threads()
             answer = time_calls(job, int(argument))
         else:
             answer = identify() if request == "identify" else catalogue.names()

@@ -63,6 +63,40 @@ conda_tools() {
     echo "$*" >"$prefix/.specs"
 }
 
+# new_venv FOLDER [OPTION...]
+new_venv() {
+    python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null || need python3-venv:python
+    python3 -m venv "${@:2}" "$1"
+}
+
+# pip_tools NAME SPEC...: makes $cache/NAME, a virtual environment of wheels. Fails if it cannot.
+pip_tools() {
+    local prefix=$cache/$1
+    shift
+    [[ $(cat "$prefix/.specs" 2>/dev/null) != "$*" || ! -x $prefix/bin/python ]] || return 0
+    say "installing $* in $prefix"
+    new_venv "$prefix" --clear && "$prefix/bin/python" -m pip install -q --only-binary :all: "$@" >&2 || return
+    echo "$*" >"$prefix/.specs"
+}
+
+wheels=(numpy scipy scikit-learn pytest hypothesis scikit-build-core)
+need_wheels() { pip_tools wheels "${wheels[@]}"; }
+
+site_packages() { "$1/bin/python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))'; }
+
+# venv_over NAME FOLDER: makes an environment that sees the packages of $cache/NAME, and leaves them alone.
+venv_over() {
+    "$cache/$1/bin/python" -m venv --without-pip "$2"
+    site_packages "$cache/$1" >"$(site_packages "$2")/wheels.pth"
+}
+
+# switched_venv NAME FOLDER BUILD: the same, with that build's Python package, switched on.
+switched_venv() {
+    venv_over "$1" "$2"
+    cmake --install "$3" --component python --prefix "$(site_packages "$2")" >/dev/null
+    "$2/bin/python" -m mopa on >/dev/null
+}
+
 # Prints the path of a QEMU that has SME2, which came with 10.1. QEMU names one.
 sme2_qemu() {
     local qemu

@@ -8,7 +8,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/lib/tools.sh"
 need pkg-config liblapack-dev
 export LC_ALL=C
-work=$(mktemp -d)
+build=$(realpath "$1") work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # describe FILE INSTALL-NAME SYMBOL...: writes a library's stub, as the SDK has them.
@@ -31,14 +31,14 @@ symbols=()
 for name in "${routines[@]}"; do
     [[ $name =~ ^(lsame|second|dsecnd)$ ]] || symbols+=("_$name\$NEWLAPACK"{,\$ILP64})
 done
-framework=$(realpath "$1")/stand-in/Accelerate.framework
+framework=$build/stand-in/Accelerate.framework
 veclib=Versions/A/Frameworks/vecLib.framework/Versions/A
 describe "$framework/Accelerate.tbd" /System/Library/Frameworks/Accelerate.framework/Versions/A/Accelerate "${symbols[@]}"
 describe "$framework/$veclib/libLAPACK.tbd" "/System/Library/Frameworks/Accelerate.framework/$veclib/libLAPACK.dylib" "${symbols[@]}"
-cmake "$1" -DMOPA_ACCELERATE="$framework" >/dev/null
-cmake --build "$1" >/dev/null
+cmake "$build" -DMOPA_ACCELERATE="$framework" >/dev/null
+cmake --build "$build" >/dev/null
 
-cmake --install "$1" --prefix "$work/first" >/dev/null
+cmake --install "$build" --prefix "$work/first" >/dev/null
 cd "$work"
 mv first prefix
 export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig
@@ -109,3 +109,6 @@ link "$root/tests/libraries/eigenvalues.c" mopa-lapack -DSOLVE
 finds_mopa program
 llvm-nm-19 -m program | grep -F "_dgesv_ (from libmopa)"
 llvm-nm-19 -m program | grep -F "_dsygv_ (from liblapack"
+
+cmake --install "$build" --component python --prefix site >/dev/null
+[[ $(cd site/mopa && echo lib*) == "libmopa-switch.dylib libmopa.0.dylib" ]] || die "the Python package lacks a library"

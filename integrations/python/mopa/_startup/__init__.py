@@ -1,0 +1,1 @@
+"""What a Python needs as it starts. `python -m mopa` puts this folder on PYTHONPATH."""

@@ -1,0 +1,97 @@
+"""mopa.Linear."""
+
+import copy
+import sys
+import threading
+
+import mopa
+import numpy as np
+import pytest
+
+FORMATS = ["float32", "bf16", "fp16", "int8"]
+
+
+def exact(*shape):
+    """Integers that every format holds, with 127 in each row, so that int8's scale is 1."""
+    values = np.random.default_rng(sum(shape)).integers(-127, 128, shape)
+    values[..., :1] = 127
+    return values
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("rows", [(), (1,), (9,), (2, 3), (0,)])
+def test_every_format_and_shape_is_exact(name, rows):
+    w, x, bias = exact(37, 70), exact(*rows, 70), exact(37)
+    layer = mopa.Linear(w, name)
+    assert (layer.shape, layer.format) == ((37, 70), name)
+    np.testing.assert_array_equal(layer(x), (x @ w.T).astype("f"), strict=True)
+    np.testing.assert_array_equal(layer(x, bias, low=0, high=9e3), np.clip(x @ w.T + bias, 0, 9e3))
+
+
+def test_each_format_rounds_to_its_own_precision():
+    w = [[1 + 2.0**-9 + 2.0**-20, 127]]
+    results = [mopa.Linear(w, name)([1, 0])[0] for name in ("f32", "float16", "BF16")]
+    assert results == [w[0][0], 1 + 2.0**-9, 1]
+    assert mopa.Linear([[0.4, 127]], "i8")([127, 0])[0] == 0
+
+
+def test_any_layout_is_read_and_the_weights_are_copied():
+    w, x = exact(20, 30).astype("f"), exact(8, 30).astype("f")
+    expected = x @ w.T
+    misaligned = np.frombuffer(b"." + x.tobytes(), "f", offset=1).reshape(x.shape)
+    layer = mopa.Linear(np.asfortranarray(w))
+    for form in np.asfortranarray(x), x.astype(">f4"), x.repeat(2, 1)[:, ::2], misaligned:
+        np.testing.assert_array_equal(layer(form), expected)
+    layer = mopa.Linear(w)
+    w[:] = 0
+    np.testing.assert_array_equal(layer(x[::-1]), expected[::-1])
+
+
+def test_weights_that_are_quantised_already():
+    w, x, scales = exact(5, 40).astype(np.int8), exact(3, 40), 2.0 ** np.arange(5)
+    layer = mopa.Linear(np.asfortranarray(w), "int8", scales=scales)
+    np.testing.assert_array_equal(layer(x), x @ w.T * scales)
+
+
+def test_a_layer_without_inputs_gives_its_bias():
+    assert mopa.Linear(np.ones((2, 0)), "bf16")(np.ones((1, 0)), [1, 2]).tolist() == [[1, 2]]
+
+
+def test_bad_input_gets_a_clear_error():
+    w = np.ones((2, 3))
+    layer = mopa.Linear(w)
+    for error, text, call in (
+        (ValueError, "one of float32, bf16", lambda: mopa.Linear(w, "int4")),
+        (ValueError, "outputs x inputs", lambda: mopa.Linear([1, 2])),
+        (TypeError, "real numbers", lambda: mopa.Linear(w * 1j)),
+        (ValueError, "only with an int8 array", lambda: mopa.Linear(w, "int8", scales=[1, 1])),
+        (ValueError, "scales must", lambda: mopa.Linear(w.astype("i1"), "int8", scales=[1])),
+        (ValueError, "3 inputs", lambda: layer(np.ones((3, 2)))),
+        (ValueError, "3 inputs", lambda: layer(1)),
+        (TypeError, "real numbers", lambda: layer(["1", "2", "3"])),
+        (ValueError, "bias must", lambda: layer(w, [1, 2, 3])),
+        (ValueError, "at most high", lambda: layer(w, low=np.nan)),
+        (TypeError, "copied", lambda: copy.copy(layer)),
+    ):
+        with pytest.raises(error, match=text):
+            call()
+
+
+def test_a_call_lets_other_threads_run():
+    layer, x = mopa.Linear(np.ones((1000, 1000), "f")), np.ones((400, 1000), "f")
+    calls, seen = [], threading.Event()
+
+    def work():
+        while len(calls) < 1000 and not seen.is_set():
+            calls.append(layer(x)[0, 0])
+
+    # With this, the worker keeps the GIL until it ends or gives it up.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        (worker := threading.Thread(target=work)).start()
+        seen.set()
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert 0 < len(calls) < 1000 and set(calls) == {1000}
