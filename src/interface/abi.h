@@ -6,51 +6,51 @@
 #include "base/compiler.h"
 #include "mopa/cblas.h"
 
+/* Fortran's names have no header. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 /* In a file compiled per type, CBLAS(gemm) is cblas_sgemm and FORTRAN(gemm) is sgemm_. */
 #define CBLAS_NAME(name) MOPA_SYMBOL(PASTE(cblas_, name))
 #define FORTRAN_NAME(name) MOPA_SYMBOL(PASTE(name, _))
 #define CBLAS(name) CBLAS_NAME(PASTE(LETTER, name))
 #define FORTRAN(name) FORTRAN_NAME(PASTE(LETTER, name))
 
-/* "sgemm", for the two functions below. */
+/* "sgemm" */
 #define ROUTINE(name) QUOTE(PASTE(LETTER, name))
 
 MOPA_API void FORTRAN_NAME(xerbla)(const char *routine, const CBLAS_INT *position, size_t length);
 
-/* Call xerbla_ or cblas_xerbla. `position` counts from 1 in the list that the caller wrote. */
+/* Calls xerbla_ or cblas_xerbla. `position` counts from 1 in the list that the caller wrote. */
 __attribute__((cold)) void MOPA_SYMBOL(mopa_report_argument)(const char *routine, bool fortran,
                                                              CBLAS_INT position);
-INLINE void mopa_fortran_error(const char *r, int p)
-{
-    MOPA_SYMBOL(mopa_report_argument)(r, true, p);
-}
-INLINE void mopa_cblas_error(const char *r, int p)
-{
-    MOPA_SYMBOL(mopa_report_argument)(r, false, p);
-}
+
+/* Fortran passes every argument by address. Its hidden string lengths are never read, so callers
+ * may omit them. */
+typedef const CBLAS_INT *integer;
+typedef const char *letter;
 
 /* Option letters as CBLAS values, in either case; 0, which is no such value, for any other. */
-INLINE CBLAS_TRANSPOSE transpose_from(const char *letter)
+INLINE CBLAS_TRANSPOSE transpose_from(letter option)
 {
-    const int c = *letter | 0x20;
+    const int c = *option | 0x20;
     return c == 'n' ? CblasNoTrans : c == 't' ? CblasTrans : c == 'c' ? CblasConjTrans : 0;
 }
 
-INLINE CBLAS_UPLO uplo_from(const char *letter)
+INLINE CBLAS_UPLO uplo_from(letter option)
 {
-    const int c = *letter | 0x20;
+    const int c = *option | 0x20;
     return c == 'u' ? CblasUpper : c == 'l' ? CblasLower : 0;
 }
 
-INLINE CBLAS_DIAG diag_from(const char *letter)
+INLINE CBLAS_DIAG diag_from(letter option)
 {
-    const int c = *letter | 0x20;
+    const int c = *option | 0x20;
     return c == 'n' ? CblasNonUnit : c == 'u' ? CblasUnit : 0;
 }
 
-INLINE CBLAS_SIDE side_from(const char *letter)
+INLINE CBLAS_SIDE side_from(letter option)
 {
-    const int c = *letter | 0x20;
+    const int c = *option | 0x20;
     return c == 'l' ? CblasLeft : c == 'r' ? CblasRight : 0;
 }
 

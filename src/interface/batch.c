@@ -27,23 +27,22 @@ void CBLAS(gemm_batch_strided)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLA
                                cblas_scalar beta, cblas_element *c, CBLAS_INT ldc,
                                CBLAS_INT stridec, CBLAS_INT batch_size)
 {
-    const struct gemm_arguments x = {
-        layout == CblasRowMajor, transa, transb, m, n, k, lda, ldb, ldc};
-    const int shared = bad_gemm_argument(&x);
-    const int bad = !is_layout(layout)                                        ? 1
-                    : shared && shared <= 8                                   ? shared + 1
-                    : stridea < 0                                             ? 10
-                    : shared == 10                                            ? 12
-                    : strideb < 0                                             ? 13
-                    : shared                                                  ? 16
-                    : stridec < 0 || results_overlap(&x, stridec, batch_size) ? 17
-                    : batch_size < 0                                          ? 18
-                                                                              : 0;
-    if (bad)
-        mopa_cblas_error(ROUTINE(gemm_batch_strided), bad);
-    else
-        run(&x, product_of(&x, scalar_from(alpha), a, b, scalar_from(beta), c),
-            (struct batch){batch_size, NULL, NULL, NULL, stridea, strideb, stridec});
+    const struct gemm_arguments *x = CBLAS_GEMM_ARGUMENTS;
+    struct checks checks = CHECKS(C_ENTRY(gemm_batch_strided));
+    check_layout(&checks);
+    check_transposes(&checks, x);
+    check_sizes(&checks, x);
+    skip(&checks, 1);
+    check_operand(&checks, x, SIDE_A);
+    require(&checks, stridea >= 0);
+    check_operand(&checks, x, SIDE_B);
+    require(&checks, strideb >= 0);
+    check_result(&checks, x);
+    require(&checks, !checks.bad && stridec >= 0 && !results_overlap(x, stridec, batch_size));
+    require(&checks, batch_size >= 0);
+    if (refused(&checks)) return;
+    run(x, product_of(x, scalar_from(alpha), a, b, scalar_from(beta), c),
+        (struct batch){batch_size, NULL, NULL, NULL, stridea, strideb, stridec});
 }
 
 void CBLAS(gemm_batch)(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE *transa,
@@ -56,15 +55,17 @@ void CBLAS(gemm_batch)(CBLAS_LAYOUT layout, const CBLAS_TRANSPOSE *transa,
 #define GROUP(g)                                                                                   \
     {layout == CblasRowMajor, transa[g], transb[g], m[g], n[g], k[g], lda[g], ldb[g], ldc[g]}
     /* Every group is checked before any runs, so that a bad one changes nothing. */
-    int bad = !is_layout(layout) ? 1 : group_count < 0 ? 15 : 0;
-    for (CBLAS_INT g = 0; g < group_count && !bad; g++) {
-        const int shared = bad_gemm_argument(&(struct gemm_arguments)GROUP(g));
-        bad = shared ? shared + 1 : group_size[g] < 0 ? 16 : 0;
+    enum { GEMM_ARGUMENTS_AFTER_LAYOUT = 13 };
+    struct checks checks = CHECKS(C_ENTRY(gemm_batch));
+    check_layout(&checks);
+    skip(&checks, GEMM_ARGUMENTS_AFTER_LAYOUT);
+    require(&checks, group_count >= 0);
+    for (CBLAS_INT g = 0; g < group_count && !checks.bad; g++) {
+        checks = check_gemm(checks.entry, &(struct gemm_arguments)GROUP(g));
+        skip(&checks, 1);
+        require(&checks, group_size[g] >= 0);
     }
-    if (bad) {
-        mopa_cblas_error(ROUTINE(gemm_batch), bad);
-        return;
-    }
+    if (refused(&checks)) return;
     for (ptrdiff_t g = 0, at = 0; g < group_count; at += group_size[g++]) {
         const struct gemm_arguments x = GROUP(g);
         if (group_size[g] == 0) continue;

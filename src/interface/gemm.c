@@ -39,12 +39,11 @@ static NOINLINE void watched_gemm(struct gemm_arguments x, scalar alpha, const v
         mopa_report("gemm", &product, mopa_multiply(&product));
 }
 
-/* Returns the position in Fortran's list of a bad argument, or 0. */
-INLINE int gemm(const struct gemm_arguments *x, scalar alpha, const void *a, const void *b,
-                scalar beta, void *c)
+INLINE void gemm(struct entry entry, const struct gemm_arguments *x, scalar alpha, const void *a,
+                 const void *b, scalar beta, void *c)
 {
-    const int bad = bad_gemm_argument(x);
-    if (bad) return bad;
+    const struct checks checks = check_gemm(entry, x);
+    if (refused(&checks)) return;
     const struct runtime *runtime =
         IS_COMPLEX ? NULL : atomic_load_explicit(&mopa_unwatched, memory_order_acquire);
     if (UNLIKELY(!runtime)) {
@@ -53,7 +52,6 @@ INLINE int gemm(const struct gemm_arguments *x, scalar alpha, const void *a, con
         const struct gemm product = gemm_of(x, alpha, a, b, beta, c);
         if (!ran_as_gemv(&product)) mopa_gemm(runtime, TYPE, &product);
     }
-    return 0;
 }
 
 void CBLAS(gemm)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, CBLAS_INT m,
@@ -62,32 +60,19 @@ void CBLAS(gemm)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE tr
                  cblas_element *c, CBLAS_INT ldc)
 {
     /* One copy for each layout keeps the choice out of every check. */
-    int bad = -1;
-    if (layout == CblasColMajor)
-        bad = gemm(&(struct gemm_arguments){false, transa, transb, m, n, k, lda, ldb, ldc},
-                   scalar_from(alpha), a, b, scalar_from(beta), c);
-    else if (layout == CblasRowMajor)
-        bad = gemm(&(struct gemm_arguments){true, transa, transb, m, n, k, lda, ldb, ldc},
-                   scalar_from(alpha), a, b, scalar_from(beta), c);
-    if (bad) mopa_cblas_error(ROUTINE(gemm), bad < 0 ? 1 : bad + 1);
+    if (layout == CblasRowMajor)
+        gemm(C_ENTRY(gemm), &(struct gemm_arguments){true, transa, transb, m, n, k, lda, ldb, ldc},
+             scalar_from(alpha), a, b, scalar_from(beta), c);
+    else
+        gemm(C_ENTRY(gemm), &(struct gemm_arguments){false, transa, transb, m, n, k, lda, ldb, ldc},
+             scalar_from(alpha), a, b, scalar_from(beta), c);
 }
 
-typedef void fortran_gemm(const char *transa, const char *transb, const CBLAS_INT *m,
-                          const CBLAS_INT *n, const CBLAS_INT *k, const scalar *alpha,
-                          const scalar *a, const CBLAS_INT *lda, const scalar *b,
-                          const CBLAS_INT *ldb, const scalar *beta, scalar *c,
-                          const CBLAS_INT *ldc);
-MOPA_API fortran_gemm FORTRAN(gemm);
-
-void FORTRAN(gemm)(const char *transa, const char *transb, const CBLAS_INT *m, const CBLAS_INT *n,
-                   const CBLAS_INT *k, const scalar *alpha, const scalar *a, const CBLAS_INT *lda,
-                   const scalar *b, const CBLAS_INT *ldb, const scalar *beta, scalar *c,
-                   const CBLAS_INT *ldc)
+MOPA_API void FORTRAN(gemm)(letter transa, letter transb, integer m, integer n, integer k,
+                            const scalar *alpha, const scalar *a, integer lda, const scalar *b,
+                            integer ldb, const scalar *beta, scalar *c, integer ldc)
 {
-    const struct gemm_arguments x = {
-        false, transpose_from(transa), transpose_from(transb), *m, *n, *k, *lda, *ldb, *ldc};
-    const int bad = gemm(&x, *alpha, a, b, *beta, c);
-    if (bad) mopa_fortran_error(ROUTINE(gemm), bad);
+    gemm(F_ENTRY(gemm), FORTRAN_GEMM_ARGUMENTS, *alpha, a, b, *beta, c);
 }
 
 #if IS_COMPLEX
@@ -98,24 +83,14 @@ void CBLAS(gemm3m)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE 
                    CBLAS_INT n, CBLAS_INT k, const void *alpha, const void *a, CBLAS_INT lda,
                    const void *b, CBLAS_INT ldb, const void *beta, void *c, CBLAS_INT ldc)
 {
-    const struct gemm_arguments x = {
-        layout == CblasRowMajor, transa, transb, m, n, k, lda, ldb, ldc};
-    const int bad =
-        is_layout(layout) ? gemm(&x, scalar_from(alpha), a, b, scalar_from(beta), c) : -1;
-    if (bad) mopa_cblas_error(ROUTINE(gemm3m), bad < 0 ? 1 : bad + 1);
+    gemm(C_ENTRY(gemm3m), CBLAS_GEMM_ARGUMENTS, scalar_from(alpha), a, b, scalar_from(beta), c);
 }
 
-MOPA_API fortran_gemm FORTRAN(gemm3m);
-
-void FORTRAN(gemm3m)(const char *transa, const char *transb, const CBLAS_INT *m, const CBLAS_INT *n,
-                     const CBLAS_INT *k, const scalar *alpha, const scalar *a, const CBLAS_INT *lda,
-                     const scalar *b, const CBLAS_INT *ldb, const scalar *beta, scalar *c,
-                     const CBLAS_INT *ldc)
+MOPA_API void FORTRAN(gemm3m)(letter transa, letter transb, integer m, integer n, integer k,
+                              const scalar *alpha, const scalar *a, integer lda, const scalar *b,
+                              integer ldb, const scalar *beta, scalar *c, integer ldc)
 {
-    const struct gemm_arguments x = {
-        false, transpose_from(transa), transpose_from(transb), *m, *n, *k, *lda, *ldb, *ldc};
-    const int bad = gemm(&x, *alpha, a, b, *beta, c);
-    if (bad) mopa_fortran_error(ROUTINE(gemm3m), bad);
+    gemm(F_ENTRY(gemm3m), FORTRAN_GEMM_ARGUMENTS, *alpha, a, b, *beta, c);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* GEMM's arguments, which its plain, batched and pre-packed forms share. Compiled per type. */
 #pragma once
 #include "base/product.h"
-#include "interface/abi.h"
+#include "interface/checks.h"
 #include "runtime/profile.h"
 
 struct gemm_arguments {
@@ -9,6 +9,13 @@ struct gemm_arguments {
     CBLAS_TRANSPOSE trans_a, trans_b;
     CBLAS_INT m, n, k, lda, ldb, ldc;
 };
+
+/* From an entry point's own arguments. */
+#define CBLAS_GEMM_ARGUMENTS                                                                       \
+    (&(struct gemm_arguments){layout == CblasRowMajor, transa, transb, m, n, k, lda, ldb, ldc})
+#define FORTRAN_GEMM_ARGUMENTS                                                                     \
+    (&(struct gemm_arguments){false, transpose_from(transa), transpose_from(transb), *m, *n, *k,   \
+                              *lda, *ldb, *ldc})
 
 /* PROFILE()'s description of them. */
 #define GEMM_SHAPE(x, beta)                                                                        \
@@ -21,20 +28,51 @@ INLINE bool along_depth(bool row_major, enum side side, CBLAS_TRANSPOSE trans)
     return (transposes(trans) != row_major) == (side == SIDE_A);
 }
 
-INLINE bool holds(CBLAS_INT ld, CBLAS_INT length) { return ld >= length && ld >= 1; }
-
-/* The position in Fortran's list of the first bad argument, or 0. */
-INLINE int bad_gemm_argument(const struct gemm_arguments *x)
+/* Checks A or B, and its leading dimension. */
+INLINE void check_operand(struct checks *c, const struct gemm_arguments *x, enum side side)
 {
-    if (UNLIKELY(!is_operation(x->trans_a))) return 1;
-    if (UNLIKELY(!is_operation(x->trans_b))) return 2;
-    if (UNLIKELY((x->m | x->n | x->k) < 0)) return x->m < 0 ? 3 : x->n < 0 ? 4 : 5;
-    if (UNLIKELY(!holds(x->lda, along_depth(x->row_major, SIDE_A, x->trans_a) ? x->k : x->m)))
-        return 8;
-    if (UNLIKELY(!holds(x->ldb, along_depth(x->row_major, SIDE_B, x->trans_b) ? x->k : x->n)))
-        return 10;
-    if (UNLIKELY(!holds(x->ldc, x->row_major ? x->n : x->m))) return 13;
-    return 0;
+    const bool is_a = side == SIDE_A;
+    const bool deep = along_depth(x->row_major, side, is_a ? x->trans_a : x->trans_b);
+    check_matrix(c, is_a ? x->lda : x->ldb, deep ? x->k : is_a ? x->m : x->n);
+}
+
+INLINE void check_transposes(struct checks *c, const struct gemm_arguments *x)
+{
+    require(c, is_operation(x->trans_a));
+    require(c, is_operation(x->trans_b));
+}
+
+INLINE void check_sizes(struct checks *c, const struct gemm_arguments *x)
+{
+    require(c, x->m >= 0);
+    require(c, x->n >= 0);
+    require(c, x->k >= 0);
+}
+
+/* From beta to ldc. */
+INLINE void check_result(struct checks *c, const struct gemm_arguments *x)
+{
+    skip(c, 1);
+    check_matrix(c, x->ldc, x->row_major ? x->n : x->m);
+}
+
+/* From alpha to ldc. */
+INLINE void check_operands(struct checks *c, const struct gemm_arguments *x)
+{
+    skip(c, 1);
+    check_operand(c, x, SIDE_A);
+    check_operand(c, x, SIDE_B);
+    check_result(c, x);
+}
+
+INLINE struct checks check_gemm(struct entry entry, const struct gemm_arguments *x)
+{
+    struct checks c = CHECKS(entry);
+    check_layout(&c);
+    check_transposes(&c, x);
+    check_sizes(&c, x);
+    check_operands(&c, x);
+    return c;
 }
 
 INLINE struct view view_of(bool runs_along_depth, const void *data, CBLAS_INT ld)

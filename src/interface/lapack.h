@@ -1,22 +1,41 @@
 /* What the entry points of LAPACK share. Compiled per type. */
 #pragma once
-#include "interface/abi.h"
+#include "interface/checks.h"
 #include "lapack/lapack.h"
 #include "mopa/lapack.h"
 #include "runtime/log.h"
 #include "runtime/profile.h"
 
-typedef const mopa_int *integer;
-typedef const char *letter;
-
-INLINE bool is_short(integer ld, integer length) { return *ld < *length || *ld < 1; }
-
-/* Starts `info` at 0, or reports the argument at `bad`. */
-INLINE bool refuses(const char *routine, int bad, mopa_int *info)
+/* Starts `info` at 0, or reports the bad argument there too. A handler need not return. */
+INLINE bool refused_with(const struct checks *c, mopa_int *info)
 {
-    *info = -bad;
-    if (UNLIKELY(bad)) mopa_fortran_error(routine, bad);
-    return bad;
+    *info = -c->bad;
+    return refused(c);
+}
+
+/* n and A. */
+INLINE void check_square(struct checks *c, integer n, integer lda)
+{
+    require(c, *n >= 0);
+    check_matrix(c, *lda, *n);
+}
+
+/* From n to ldb, with the pivots between A and B if there are any. */
+INLINE void check_system(struct checks *c, integer n, integer nrhs, integer lda, bool pivots,
+                         integer ldb)
+{
+    require(c, *n >= 0);
+    require(c, *nrhs >= 0);
+    check_matrix(c, *lda, *n);
+    skip(c, pivots);
+    check_matrix(c, *ldb, *n);
+}
+
+/* work and lwork, of which -1 is a query. */
+INLINE void check_workspace(struct checks *c, integer lwork, ptrdiff_t least)
+{
+    skip(c, 1);
+    require(c, *lwork == -1 || *lwork >= max(least, 1));
 }
 
 /* A view does not say whether it is read-only. */

@@ -1,21 +1,26 @@
 /* potrf, potrs, posv, potri and lauum. */
 #include "interface/lapack.h"
 
-INLINE int bad_matrix(letter uplo, integer n, integer lda)
+INLINE bool refused_matrix(struct entry entry, letter uplo, integer n, integer lda, mopa_int *info)
 {
-    return !uplo_from(uplo) ? 1 : *n < 0 ? 2 : is_short(lda, n) ? 4 : 0;
+    struct checks c = CHECKS(entry);
+    require(&c, uplo_from(uplo));
+    check_square(&c, n, lda);
+    return refused_with(&c, info);
 }
 
-INLINE int bad_system(letter uplo, integer n, integer nrhs, integer lda, integer ldb)
+INLINE bool refused_system(struct entry entry, letter uplo, integer n, integer nrhs, integer lda,
+                           integer ldb, mopa_int *info)
 {
-    if (!uplo_from(uplo)) return 1;
-    if (*n < 0 || *nrhs < 0) return *n < 0 ? 2 : 3;
-    return is_short(lda, n) ? 5 : is_short(ldb, n) ? 7 : 0;
+    struct checks c = CHECKS(entry);
+    require(&c, uplo_from(uplo));
+    check_system(&c, n, nrhs, lda, false, ldb);
+    return refused_with(&c, info);
 }
 
 void FORTRAN(potrf)(letter uplo, integer n, cblas_element *a, integer lda, mopa_int *info)
 {
-    if (refuses(ROUTINE(potrf), bad_matrix(uplo, n, lda), info) || *n == 0) return;
+    if (refused_matrix(F_ENTRY(potrf), uplo, n, lda, info) || *n == 0) return;
     PROFILE(ROUTINE(potrf), .options = {uplo_from(uplo)}, SIZES(*n));
     struct context context = new_context();
     *info = (mopa_int)potrf(&context, dense_of(a, n, n, lda), uplo_bits(uplo));
@@ -25,7 +30,7 @@ void FORTRAN(potrf)(letter uplo, integer n, cblas_element *a, integer lda, mopa_
 void FORTRAN(potrs)(letter uplo, integer n, integer nrhs, const cblas_element *a, integer lda,
                     cblas_element *b, integer ldb, mopa_int *info)
 {
-    if (refuses(ROUTINE(potrs), bad_system(uplo, n, nrhs, lda, ldb), info)) return;
+    if (refused_system(F_ENTRY(potrs), uplo, n, nrhs, lda, ldb, info)) return;
     if (*n == 0 || *nrhs == 0) return;
     PROFILE(ROUTINE(potrs), .options = {uplo_from(uplo)}, SIZES(*n, *nrhs));
     struct context context = new_context();
@@ -36,7 +41,7 @@ void FORTRAN(potrs)(letter uplo, integer n, integer nrhs, const cblas_element *a
 void FORTRAN(posv)(letter uplo, integer n, integer nrhs, cblas_element *a, integer lda,
                    cblas_element *b, integer ldb, mopa_int *info)
 {
-    if (refuses(ROUTINE(posv), bad_system(uplo, n, nrhs, lda, ldb), info) || *n == 0) return;
+    if (refused_system(F_ENTRY(posv), uplo, n, nrhs, lda, ldb, info) || *n == 0) return;
     PROFILE(ROUTINE(posv), .options = {uplo_from(uplo)}, SIZES(*n, *nrhs));
     struct context context = new_context();
     const struct dense factor = dense_of(a, n, n, lda);
@@ -48,7 +53,7 @@ void FORTRAN(posv)(letter uplo, integer n, integer nrhs, cblas_element *a, integ
 
 void FORTRAN(potri)(letter uplo, integer n, cblas_element *a, integer lda, mopa_int *info)
 {
-    if (refuses(ROUTINE(potri), bad_matrix(uplo, n, lda), info) || *n == 0) return;
+    if (refused_matrix(F_ENTRY(potri), uplo, n, lda, info) || *n == 0) return;
     PROFILE(ROUTINE(potri), .options = {uplo_from(uplo)}, SIZES(*n));
     struct context context = new_context();
     const struct dense factor = dense_of(a, n, n, lda);
@@ -62,7 +67,7 @@ void FORTRAN(potri)(letter uplo, integer n, cblas_element *a, integer lda, mopa_
 
 void FORTRAN(lauum)(letter uplo, integer n, cblas_element *a, integer lda, mopa_int *info)
 {
-    if (refuses(ROUTINE(lauum), bad_matrix(uplo, n, lda), info) || *n == 0) return;
+    if (refused_matrix(F_ENTRY(lauum), uplo, n, lda, info) || *n == 0) return;
     PROFILE(ROUTINE(lauum), .options = {uplo_from(uplo)}, SIZES(*n));
     struct context context = new_context();
     lauum(&context, dense_of(a, n, n, lda), uplo_bits(uplo));

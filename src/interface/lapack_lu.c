@@ -4,27 +4,24 @@
 void FORTRAN(getrf)(integer m, integer n, cblas_element *a, integer lda, mopa_int *ipiv,
                     mopa_int *info)
 {
-    if (refuses(ROUTINE(getrf), *m < 0 ? 1 : *n < 0 ? 2 : is_short(lda, m) ? 4 : 0, info)) return;
-    if (*m == 0 || *n == 0) return;
+    struct checks c = CHECKS(F_ENTRY(getrf));
+    require(&c, *m >= 0);
+    require(&c, *n >= 0);
+    check_matrix(&c, *lda, *m);
+    if (refused_with(&c, info) || *m == 0 || *n == 0) return;
     PROFILE(ROUTINE(getrf), SIZES(*m, *n));
     struct context context = new_context();
     *info = (mopa_int)getrf(&context, dense_of(a, m, n, lda), pivots_of(ipiv));
     log_call(ROUTINE(getrf), &context, *m, *n, 0);
 }
 
-/* Of gesv's list. */
-INLINE int bad_system(integer n, integer nrhs, integer lda, integer ldb)
-{
-    if (*n < 0 || *nrhs < 0) return *n < 0 ? 1 : 2;
-    return is_short(lda, n) ? 4 : is_short(ldb, n) ? 7 : 0;
-}
-
 void FORTRAN(getrs)(letter trans, integer n, integer nrhs, const cblas_element *a, integer lda,
                     integer ipiv, cblas_element *b, integer ldb, mopa_int *info)
 {
-    const int bad = bad_system(n, nrhs, lda, ldb);
-    if (refuses(ROUTINE(getrs), !transpose_from(trans) ? 1 : bad ? bad + 1 : 0, info)) return;
-    if (*n == 0 || *nrhs == 0) return;
+    struct checks c = CHECKS(F_ENTRY(getrs));
+    require(&c, transpose_from(trans));
+    check_system(&c, n, nrhs, lda, true, ldb);
+    if (refused_with(&c, info) || *n == 0 || *nrhs == 0) return;
     PROFILE(ROUTINE(getrs), .options = {transpose_from(trans)}, SIZES(*n, *nrhs));
     struct context context = new_context();
     getrs(&context, dense_of(a, n, n, lda), transpose_bits(trans), pivots_of(ipiv),
@@ -35,7 +32,9 @@ void FORTRAN(getrs)(letter trans, integer n, integer nrhs, const cblas_element *
 void FORTRAN(gesv)(integer n, integer nrhs, cblas_element *a, integer lda, mopa_int *ipiv,
                    cblas_element *b, integer ldb, mopa_int *info)
 {
-    if (refuses(ROUTINE(gesv), bad_system(n, nrhs, lda, ldb), info) || *n == 0) return;
+    struct checks c = CHECKS(F_ENTRY(gesv));
+    check_system(&c, n, nrhs, lda, true, ldb);
+    if (refused_with(&c, info) || *n == 0) return;
     PROFILE(ROUTINE(gesv), SIZES(*n, *nrhs));
     struct context context = new_context();
     const struct dense lu = dense_of(a, n, n, lda);
@@ -48,10 +47,12 @@ void FORTRAN(gesv)(integer n, integer nrhs, cblas_element *a, integer lda, mopa_
 void FORTRAN(getri)(integer n, cblas_element *a, integer lda, integer ipiv, cblas_element *work,
                     integer lwork, mopa_int *info)
 {
-    const bool query = *lwork == -1;
-    const int bad = *n < 0 ? 1 : is_short(lda, n) ? 3 : !query && is_short(lwork, n) ? 6 : 0;
-    if (refuses(ROUTINE(getri), bad, info)) return;
-    if (!query && *n > 0) {
+    struct checks c = CHECKS(F_ENTRY(getri));
+    check_square(&c, n, lda);
+    skip(&c, 1);
+    check_workspace(&c, lwork, *n);
+    if (refused_with(&c, info)) return;
+    if (*lwork != -1 && *n > 0) {
         PROFILE(ROUTINE(getri), SIZES(*n));
         struct context context = new_context();
         *info = (mopa_int)getri(&context, dense_of(a, n, n, lda), pivots_of(ipiv), work, *lwork);

@@ -16,12 +16,13 @@ void FORTRAN(geqrf)(integer m, integer n, cblas_element *a, integer lda, cblas_e
                     cblas_element *work, integer lwork, mopa_int *info)
 {
     const bool query = *lwork == -1, empty = *m == 0 || *n == 0;
-    const int bad = *m < 0                                ? 1
-                    : *n < 0                              ? 2
-                    : is_short(lda, m)                    ? 4
-                    : !query && *lwork < (empty ? 1 : *n) ? 7
-                                                          : 0;
-    if (refuses(ROUTINE(geqrf), bad, info)) return;
+    struct checks c = CHECKS(F_ENTRY(geqrf));
+    require(&c, *m >= 0);
+    require(&c, *n >= 0);
+    check_matrix(&c, *lda, *m);
+    skip(&c, 1);
+    check_workspace(&c, lwork, empty ? 1 : *n);
+    if (refused_with(&c, info)) return;
     if (!query && !empty) {
         PROFILE(ROUTINE(geqrf), SIZES(*m, *n));
         struct context context = new_context();
@@ -35,13 +36,14 @@ void FORTRAN(GQR)(integer m, integer n, integer k, cblas_element *a, integer lda
                   const cblas_element *tau, cblas_element *work, integer lwork, mopa_int *info)
 {
     const bool query = *lwork == -1;
-    const int bad = *m < 0                         ? 1
-                    : *n < 0 || *n > *m            ? 2
-                    : *k < 0 || *k > *n            ? 3
-                    : is_short(lda, m)             ? 5
-                    : !query && is_short(lwork, n) ? 8
-                                                   : 0;
-    if (refuses(ROUTINE(GQR), bad, info)) return;
+    struct checks c = CHECKS(F_ENTRY(GQR));
+    require(&c, *m >= 0);
+    require(&c, *n >= 0 && *n <= *m);
+    require(&c, *k >= 0 && *k <= *n);
+    check_matrix(&c, *lda, *m);
+    skip(&c, 1);
+    check_workspace(&c, lwork, *n);
+    if (refused_with(&c, info)) return;
     if (!query && *n > 0) {
         PROFILE(ROUTINE(GQR), SIZES(*m, *n, *k));
         struct context context = new_context();
@@ -59,16 +61,17 @@ void FORTRAN(MQR)(letter side, letter trans, integer m, integer n, integer k,
     const bool empty = *m == 0 || *n == 0 || *k == 0;
     const bool adjoint = transpose_from(trans) == (IS_COMPLEX ? CblasConjTrans : CblasTrans);
     integer order = left ? m : n, count = left ? n : m;
-    const int bad = !side_from(side)                                    ? 1
-                    : !adjoint && transpose_from(trans) != CblasNoTrans ? 2
-                    : *m < 0                                            ? 3
-                    : *n < 0                                            ? 4
-                    : *k < 0 || *k > *order                             ? 5
-                    : is_short(lda, order)                              ? 7
-                    : is_short(ldc, m)                                  ? 10
-                    : !query && is_short(lwork, count)                  ? 12
-                                                                        : 0;
-    if (refuses(ROUTINE(MQR), bad, info)) return;
+    struct checks checks = CHECKS(F_ENTRY(MQR));
+    require(&checks, side_from(side));
+    require(&checks, adjoint || transpose_from(trans) == CblasNoTrans);
+    require(&checks, *m >= 0);
+    require(&checks, *n >= 0);
+    require(&checks, *k >= 0 && *k <= *order);
+    check_matrix(&checks, *lda, *order);
+    skip(&checks, 1);
+    check_matrix(&checks, *ldc, *m);
+    check_workspace(&checks, lwork, *count);
+    if (refused_with(&checks, info)) return;
     if (!query && !empty) {
         PROFILE(ROUTINE(MQR), .options = {side_from(side), transpose_from(trans)},
                 SIZES(*m, *n, *k));

@@ -4,12 +4,11 @@
 void FORTRAN(trtri)(letter uplo, letter diag, integer n, cblas_element *a, integer lda,
                     mopa_int *info)
 {
-    const int bad = !uplo_from(uplo)   ? 1
-                    : !diag_from(diag) ? 2
-                    : *n < 0           ? 3
-                    : is_short(lda, n) ? 5
-                                       : 0;
-    if (refuses(ROUTINE(trtri), bad, info) || *n == 0) return;
+    struct checks c = CHECKS(F_ENTRY(trtri));
+    require(&c, uplo_from(uplo));
+    require(&c, diag_from(diag));
+    check_square(&c, n, lda);
+    if (refused_with(&c, info) || *n == 0) return;
     PROFILE(ROUTINE(trtri), .options = {uplo_from(uplo), diag_from(diag)}, SIZES(*n));
     struct context context = new_context();
     const struct dense t = dense_of(a, n, n, lda);
@@ -22,15 +21,12 @@ void FORTRAN(trtrs)(letter uplo, letter trans, letter diag, integer n, integer n
                     const cblas_element *a, integer lda, cblas_element *b, integer ldb,
                     mopa_int *info)
 {
-    const int bad = !uplo_from(uplo)         ? 1
-                    : !transpose_from(trans) ? 2
-                    : !diag_from(diag)       ? 3
-                    : *n < 0                 ? 4
-                    : *nrhs < 0              ? 5
-                    : is_short(lda, n)       ? 7
-                    : is_short(ldb, n)       ? 9
-                                             : 0;
-    if (refuses(ROUTINE(trtrs), bad, info) || *n == 0) return;
+    struct checks c = CHECKS(F_ENTRY(trtrs));
+    require(&c, uplo_from(uplo));
+    require(&c, transpose_from(trans));
+    require(&c, diag_from(diag));
+    check_system(&c, n, nrhs, lda, false, ldb);
+    if (refused_with(&c, info) || *n == 0) return;
     PROFILE(ROUTINE(trtrs), .options = {uplo_from(uplo), transpose_from(trans), diag_from(diag)},
             SIZES(*n, *nrhs));
     struct context context = new_context();

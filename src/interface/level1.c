@@ -1,10 +1,8 @@
-/* Entry points of level 1, which has no errors to report. */
+/* Entry points of level 1, which has no errors to report. Fortran's ...sub_ forms return a
+ * function's result in an argument. */
 #include "blas/level1.h"
 
 #include "interface/abi.h"
-
-/* Fortran's names have no header. Its ...sub_ forms return a function's result in an argument. */
-#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 /* Names that also hold the letter of the real type: scnrm2, csrot. */
 #if IS_DOUBLE
@@ -24,8 +22,6 @@
 /* A vector as the layer below takes it. */
 #define IN(x, n, inc) (const scalar *)(x) + origin(n, inc), inc
 #define OUT(x, n, inc) (scalar *)(x) + origin(n, inc), inc
-
-typedef const CBLAS_INT *integer;
 
 void CBLAS(copy)(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx, cblas_element *y,
                  CBLAS_INT incy)

@@ -1,9 +1,5 @@
-/* Entry points of level 2. Fortran's hidden string lengths are never read, so callers may omit
- * them. */
+/* Entry points of level 2. */
 #include "interface/level2_checks.h"
-
-/* Fortran's names have no header. */
-#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 #if IS_COMPLEX
 #define GER geru
@@ -17,29 +13,24 @@
 #define SP(name) sp##name
 #endif
 
-#define C_ENTRY(name, storage) (struct entry){ROUTINE(name), STORAGE_##storage, false, layout, 0, 0}
-#define F_ENTRY(name, storage)                                                                     \
-    (struct entry){ROUTINE(name), STORAGE_##storage, true, CblasColMajor, 0, 0}
 #define C_MATVEC                                                                                   \
     &(struct matvec) { a, x, y, incx, incy, scalar_from(alpha), scalar_from(beta), false }
 #define F_MATVEC                                                                                   \
     &(struct matvec) { a, x, y, *incx, *incy, *alpha, *beta, false }
 
-typedef const CBLAS_INT *integer;
-typedef const char *letter;
-
 void CBLAS(gemv)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, CBLAS_INT m, CBLAS_INT n,
                  cblas_scalar alpha, const cblas_element *a, CBLAS_INT lda, const cblas_element *x,
                  CBLAS_INT incx, cblas_scalar beta, cblas_element *y, CBLAS_INT incy)
 {
-    general_product(C_ENTRY(gemv, FULL), trans, m, n, 0, 0, lda, C_MATVEC);
+    general_product(C_ENTRY(gemv), STORAGE_FULL, trans, m, n, 0, 0, lda, C_MATVEC);
 }
 
 MOPA_API void FORTRAN(gemv)(letter trans, integer m, integer n, const scalar *alpha,
                             const scalar *a, integer lda, const scalar *x, integer incx,
                             const scalar *beta, scalar *y, integer incy)
 {
-    general_product(F_ENTRY(gemv, FULL), transpose_from(trans), *m, *n, 0, 0, *lda, F_MATVEC);
+    general_product(F_ENTRY(gemv), STORAGE_FULL, transpose_from(trans), *m, *n, 0, 0, *lda,
+                    F_MATVEC);
 }
 
 void CBLAS(gbmv)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, CBLAS_INT m, CBLAS_INT n, CBLAS_INT kl,
@@ -47,28 +38,29 @@ void CBLAS(gbmv)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, CBLAS_INT m, CBLAS_
                  const cblas_element *x, CBLAS_INT incx, cblas_scalar beta, cblas_element *y,
                  CBLAS_INT incy)
 {
-    general_product(C_ENTRY(gbmv, BAND), trans, m, n, kl, ku, lda, C_MATVEC);
+    general_product(C_ENTRY(gbmv), STORAGE_BAND, trans, m, n, kl, ku, lda, C_MATVEC);
 }
 
 MOPA_API void FORTRAN(gbmv)(letter trans, integer m, integer n, integer kl, integer ku,
                             const scalar *alpha, const scalar *a, integer lda, const scalar *x,
                             integer incx, const scalar *beta, scalar *y, integer incy)
 {
-    general_product(F_ENTRY(gbmv, BAND), transpose_from(trans), *m, *n, *kl, *ku, *lda, F_MATVEC);
+    general_product(F_ENTRY(gbmv), STORAGE_BAND, transpose_from(trans), *m, *n, *kl, *ku, *lda,
+                    F_MATVEC);
 }
 
 void CBLAS(SY(mv))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, cblas_scalar alpha,
                    const cblas_element *a, CBLAS_INT lda, const cblas_element *x, CBLAS_INT incx,
                    cblas_scalar beta, cblas_element *y, CBLAS_INT incy)
 {
-    hermitian_product(C_ENTRY(SY(mv), FULL), uplo, n, 0, lda, C_MATVEC);
+    hermitian_product(C_ENTRY(SY(mv)), STORAGE_FULL, uplo, n, 0, lda, C_MATVEC);
 }
 
 MOPA_API void FORTRAN(SY(mv))(letter uplo, integer n, const scalar *alpha, const scalar *a,
                               integer lda, const scalar *x, integer incx, const scalar *beta,
                               scalar *y, integer incy)
 {
-    hermitian_product(F_ENTRY(SY(mv), FULL), uplo_from(uplo), *n, 0, *lda, F_MATVEC);
+    hermitian_product(F_ENTRY(SY(mv)), STORAGE_FULL, uplo_from(uplo), *n, 0, *lda, F_MATVEC);
 }
 
 void CBLAS(SB(mv))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, CBLAS_INT k,
@@ -76,41 +68,41 @@ void CBLAS(SB(mv))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, CBLAS_INT 
                    const cblas_element *x, CBLAS_INT incx, cblas_scalar beta, cblas_element *y,
                    CBLAS_INT incy)
 {
-    hermitian_product(C_ENTRY(SB(mv), BAND), uplo, n, k, lda, C_MATVEC);
+    hermitian_product(C_ENTRY(SB(mv)), STORAGE_BAND, uplo, n, k, lda, C_MATVEC);
 }
 
 MOPA_API void FORTRAN(SB(mv))(letter uplo, integer n, integer k, const scalar *alpha,
                               const scalar *a, integer lda, const scalar *x, integer incx,
                               const scalar *beta, scalar *y, integer incy)
 {
-    hermitian_product(F_ENTRY(SB(mv), BAND), uplo_from(uplo), *n, *k, *lda, F_MATVEC);
+    hermitian_product(F_ENTRY(SB(mv)), STORAGE_BAND, uplo_from(uplo), *n, *k, *lda, F_MATVEC);
 }
 
 void CBLAS(SP(mv))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, cblas_scalar alpha,
                    const cblas_element *a, const cblas_element *x, CBLAS_INT incx,
                    cblas_scalar beta, cblas_element *y, CBLAS_INT incy)
 {
-    hermitian_product(C_ENTRY(SP(mv), PACKED), uplo, n, 0, 0, C_MATVEC);
+    hermitian_product(C_ENTRY(SP(mv)), STORAGE_PACKED, uplo, n, 0, 0, C_MATVEC);
 }
 
 MOPA_API void FORTRAN(SP(mv))(letter uplo, integer n, const scalar *alpha, const scalar *a,
                               const scalar *x, integer incx, const scalar *beta, scalar *y,
                               integer incy)
 {
-    hermitian_product(F_ENTRY(SP(mv), PACKED), uplo_from(uplo), *n, 0, 0, F_MATVEC);
+    hermitian_product(F_ENTRY(SP(mv)), STORAGE_PACKED, uplo_from(uplo), *n, 0, 0, F_MATVEC);
 }
 
 void CBLAS(trmv)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CBLAS_DIAG diag,
                  CBLAS_INT n, const cblas_element *a, CBLAS_INT lda, cblas_element *x,
                  CBLAS_INT incx)
 {
-    triangular(C_ENTRY(trmv, FULL), MULTIPLY, uplo, trans, diag, n, 0, a, lda, x, incx);
+    triangular(C_ENTRY(trmv), STORAGE_FULL, MULTIPLY, uplo, trans, diag, n, 0, a, lda, x, incx);
 }
 
 MOPA_API void FORTRAN(trmv)(letter uplo, letter trans, letter diag, integer n, const scalar *a,
                             integer lda, scalar *x, integer incx)
 {
-    triangular(F_ENTRY(trmv, FULL), MULTIPLY, uplo_from(uplo), transpose_from(trans),
+    triangular(F_ENTRY(trmv), STORAGE_FULL, MULTIPLY, uplo_from(uplo), transpose_from(trans),
                diag_from(diag), *n, 0, a, *lda, x, *incx);
 }
 
@@ -118,26 +110,26 @@ void CBLAS(tbmv)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CB
                  CBLAS_INT n, CBLAS_INT k, const cblas_element *a, CBLAS_INT lda, cblas_element *x,
                  CBLAS_INT incx)
 {
-    triangular(C_ENTRY(tbmv, BAND), MULTIPLY, uplo, trans, diag, n, k, a, lda, x, incx);
+    triangular(C_ENTRY(tbmv), STORAGE_BAND, MULTIPLY, uplo, trans, diag, n, k, a, lda, x, incx);
 }
 
 MOPA_API void FORTRAN(tbmv)(letter uplo, letter trans, letter diag, integer n, integer k,
                             const scalar *a, integer lda, scalar *x, integer incx)
 {
-    triangular(F_ENTRY(tbmv, BAND), MULTIPLY, uplo_from(uplo), transpose_from(trans),
+    triangular(F_ENTRY(tbmv), STORAGE_BAND, MULTIPLY, uplo_from(uplo), transpose_from(trans),
                diag_from(diag), *n, *k, a, *lda, x, *incx);
 }
 
 void CBLAS(tpmv)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CBLAS_DIAG diag,
                  CBLAS_INT n, const cblas_element *a, cblas_element *x, CBLAS_INT incx)
 {
-    triangular(C_ENTRY(tpmv, PACKED), MULTIPLY, uplo, trans, diag, n, 0, a, 0, x, incx);
+    triangular(C_ENTRY(tpmv), STORAGE_PACKED, MULTIPLY, uplo, trans, diag, n, 0, a, 0, x, incx);
 }
 
 MOPA_API void FORTRAN(tpmv)(letter uplo, letter trans, letter diag, integer n, const scalar *a,
                             scalar *x, integer incx)
 {
-    triangular(F_ENTRY(tpmv, PACKED), MULTIPLY, uplo_from(uplo), transpose_from(trans),
+    triangular(F_ENTRY(tpmv), STORAGE_PACKED, MULTIPLY, uplo_from(uplo), transpose_from(trans),
                diag_from(diag), *n, 0, a, 0, x, *incx);
 }
 
@@ -145,40 +137,40 @@ void CBLAS(trsv)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CB
                  CBLAS_INT n, const cblas_element *a, CBLAS_INT lda, cblas_element *x,
                  CBLAS_INT incx)
 {
-    triangular(C_ENTRY(trsv, FULL), SOLVE, uplo, trans, diag, n, 0, a, lda, x, incx);
+    triangular(C_ENTRY(trsv), STORAGE_FULL, SOLVE, uplo, trans, diag, n, 0, a, lda, x, incx);
 }
 
 MOPA_API void FORTRAN(trsv)(letter uplo, letter trans, letter diag, integer n, const scalar *a,
                             integer lda, scalar *x, integer incx)
 {
-    triangular(F_ENTRY(trsv, FULL), SOLVE, uplo_from(uplo), transpose_from(trans), diag_from(diag),
-               *n, 0, a, *lda, x, *incx);
+    triangular(F_ENTRY(trsv), STORAGE_FULL, SOLVE, uplo_from(uplo), transpose_from(trans),
+               diag_from(diag), *n, 0, a, *lda, x, *incx);
 }
 
 void CBLAS(tbsv)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CBLAS_DIAG diag,
                  CBLAS_INT n, CBLAS_INT k, const cblas_element *a, CBLAS_INT lda, cblas_element *x,
                  CBLAS_INT incx)
 {
-    triangular(C_ENTRY(tbsv, BAND), SOLVE, uplo, trans, diag, n, k, a, lda, x, incx);
+    triangular(C_ENTRY(tbsv), STORAGE_BAND, SOLVE, uplo, trans, diag, n, k, a, lda, x, incx);
 }
 
 MOPA_API void FORTRAN(tbsv)(letter uplo, letter trans, letter diag, integer n, integer k,
                             const scalar *a, integer lda, scalar *x, integer incx)
 {
-    triangular(F_ENTRY(tbsv, BAND), SOLVE, uplo_from(uplo), transpose_from(trans), diag_from(diag),
-               *n, *k, a, *lda, x, *incx);
+    triangular(F_ENTRY(tbsv), STORAGE_BAND, SOLVE, uplo_from(uplo), transpose_from(trans),
+               diag_from(diag), *n, *k, a, *lda, x, *incx);
 }
 
 void CBLAS(tpsv)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CBLAS_DIAG diag,
                  CBLAS_INT n, const cblas_element *a, cblas_element *x, CBLAS_INT incx)
 {
-    triangular(C_ENTRY(tpsv, PACKED), SOLVE, uplo, trans, diag, n, 0, a, 0, x, incx);
+    triangular(C_ENTRY(tpsv), STORAGE_PACKED, SOLVE, uplo, trans, diag, n, 0, a, 0, x, incx);
 }
 
 MOPA_API void FORTRAN(tpsv)(letter uplo, letter trans, letter diag, integer n, const scalar *a,
                             scalar *x, integer incx)
 {
-    triangular(F_ENTRY(tpsv, PACKED), SOLVE, uplo_from(uplo), transpose_from(trans),
+    triangular(F_ENTRY(tpsv), STORAGE_PACKED, SOLVE, uplo_from(uplo), transpose_from(trans),
                diag_from(diag), *n, 0, a, 0, x, *incx);
 }
 
@@ -186,13 +178,14 @@ void CBLAS(GER)(CBLAS_LAYOUT layout, CBLAS_INT m, CBLAS_INT n, cblas_scalar alph
                 const cblas_element *x, CBLAS_INT incx, const cblas_element *y, CBLAS_INT incy,
                 cblas_element *a, CBLAS_INT lda)
 {
-    general_update(C_ENTRY(GER, FULL), false, m, n, scalar_from(alpha), x, incx, y, incy, a, lda);
+    general_update(C_ENTRY(GER), STORAGE_FULL, false, m, n, scalar_from(alpha), x, incx, y, incy, a,
+                   lda);
 }
 
 MOPA_API void FORTRAN(GER)(integer m, integer n, const scalar *alpha, const scalar *x, integer incx,
                            const scalar *y, integer incy, scalar *a, integer lda)
 {
-    general_update(F_ENTRY(GER, FULL), false, *m, *n, *alpha, x, *incx, y, *incy, a, *lda);
+    general_update(F_ENTRY(GER), STORAGE_FULL, false, *m, *n, *alpha, x, *incx, y, *incy, a, *lda);
 }
 
 #if IS_COMPLEX
@@ -200,68 +193,69 @@ void CBLAS(gerc)(CBLAS_LAYOUT layout, CBLAS_INT m, CBLAS_INT n, cblas_scalar alp
                  const cblas_element *x, CBLAS_INT incx, const cblas_element *y, CBLAS_INT incy,
                  cblas_element *a, CBLAS_INT lda)
 {
-    general_update(C_ENTRY(gerc, FULL), true, m, n, scalar_from(alpha), x, incx, y, incy, a, lda);
+    general_update(C_ENTRY(gerc), STORAGE_FULL, true, m, n, scalar_from(alpha), x, incx, y, incy, a,
+                   lda);
 }
 
 MOPA_API void FORTRAN(gerc)(integer m, integer n, const scalar *alpha, const scalar *x,
                             integer incx, const scalar *y, integer incy, scalar *a, integer lda)
 {
-    general_update(F_ENTRY(gerc, FULL), true, *m, *n, *alpha, x, *incx, y, *incy, a, *lda);
+    general_update(F_ENTRY(gerc), STORAGE_FULL, true, *m, *n, *alpha, x, *incx, y, *incy, a, *lda);
 }
 #endif
 
 void CBLAS(SY(r))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, real alpha,
                   const cblas_element *x, CBLAS_INT incx, cblas_element *a, CBLAS_INT lda)
 {
-    hermitian_update(C_ENTRY(SY(r), FULL), 1, uplo, n, alpha, x, incx, NULL, 0, a, lda);
+    hermitian_update(C_ENTRY(SY(r)), STORAGE_FULL, 1, uplo, n, alpha, x, incx, NULL, 0, a, lda);
 }
 
 MOPA_API void FORTRAN(SY(r))(letter uplo, integer n, const real *alpha, const scalar *x,
                              integer incx, scalar *a, integer lda)
 {
-    hermitian_update(F_ENTRY(SY(r), FULL), 1, uplo_from(uplo), *n, *alpha, x, *incx, NULL, 0, a,
-                     *lda);
+    hermitian_update(F_ENTRY(SY(r)), STORAGE_FULL, 1, uplo_from(uplo), *n, *alpha, x, *incx, NULL,
+                     0, a, *lda);
 }
 
 void CBLAS(SP(r))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, real alpha,
                   const cblas_element *x, CBLAS_INT incx, cblas_element *a)
 {
-    hermitian_update(C_ENTRY(SP(r), PACKED), 1, uplo, n, alpha, x, incx, NULL, 0, a, 0);
+    hermitian_update(C_ENTRY(SP(r)), STORAGE_PACKED, 1, uplo, n, alpha, x, incx, NULL, 0, a, 0);
 }
 
 MOPA_API void FORTRAN(SP(r))(letter uplo, integer n, const real *alpha, const scalar *x,
                              integer incx, scalar *a)
 {
-    hermitian_update(F_ENTRY(SP(r), PACKED), 1, uplo_from(uplo), *n, *alpha, x, *incx, NULL, 0, a,
-                     0);
+    hermitian_update(F_ENTRY(SP(r)), STORAGE_PACKED, 1, uplo_from(uplo), *n, *alpha, x, *incx, NULL,
+                     0, a, 0);
 }
 
 void CBLAS(SY(r2))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, cblas_scalar alpha,
                    const cblas_element *x, CBLAS_INT incx, const cblas_element *y, CBLAS_INT incy,
                    cblas_element *a, CBLAS_INT lda)
 {
-    hermitian_update(C_ENTRY(SY(r2), FULL), 2, uplo, n, scalar_from(alpha), x, incx, y, incy, a,
-                     lda);
+    hermitian_update(C_ENTRY(SY(r2)), STORAGE_FULL, 2, uplo, n, scalar_from(alpha), x, incx, y,
+                     incy, a, lda);
 }
 
 MOPA_API void FORTRAN(SY(r2))(letter uplo, integer n, const scalar *alpha, const scalar *x,
                               integer incx, const scalar *y, integer incy, scalar *a, integer lda)
 {
-    hermitian_update(F_ENTRY(SY(r2), FULL), 2, uplo_from(uplo), *n, *alpha, x, *incx, y, *incy, a,
-                     *lda);
+    hermitian_update(F_ENTRY(SY(r2)), STORAGE_FULL, 2, uplo_from(uplo), *n, *alpha, x, *incx, y,
+                     *incy, a, *lda);
 }
 
 void CBLAS(SP(r2))(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_INT n, cblas_scalar alpha,
                    const cblas_element *x, CBLAS_INT incx, const cblas_element *y, CBLAS_INT incy,
                    cblas_element *a)
 {
-    hermitian_update(C_ENTRY(SP(r2), PACKED), 2, uplo, n, scalar_from(alpha), x, incx, y, incy, a,
-                     0);
+    hermitian_update(C_ENTRY(SP(r2)), STORAGE_PACKED, 2, uplo, n, scalar_from(alpha), x, incx, y,
+                     incy, a, 0);
 }
 
 MOPA_API void FORTRAN(SP(r2))(letter uplo, integer n, const scalar *alpha, const scalar *x,
                               integer incx, const scalar *y, integer incy, scalar *a)
 {
-    hermitian_update(F_ENTRY(SP(r2), PACKED), 2, uplo_from(uplo), *n, *alpha, x, *incx, y, *incy, a,
-                     0);
+    hermitian_update(F_ENTRY(SP(r2)), STORAGE_PACKED, 2, uplo_from(uplo), *n, *alpha, x, *incx, y,
+                     *incy, a, 0);
 }

@@ -32,37 +32,31 @@ INLINE struct product symmetric_product(bool row_major, const struct sided *x,
                             .b_form = left ? general : form};
 }
 
-INLINE int bad_symmetric_argument(bool row_major, const struct sided *x, CBLAS_INT ldc)
+/* From m to ldb. */
+INLINE void check_sided(struct checks *c, bool row_major, const struct sided *x)
 {
-    if (!is_side(x->side)) return 1;
-    if (!is_uplo(x->uplo)) return 2;
-    if (x->m < 0 || x->n < 0) return x->m < 0 ? 3 : 4;
-    if (!holds(x->lda, order_of(x))) return 7;
-    if (!holds(x->ldb, row_major ? x->n : x->m)) return 9;
-    return holds(ldc, row_major ? x->n : x->m) ? 0 : 12;
+    require(c, x->m >= 0);
+    require(c, x->n >= 0);
+    skip(c, 1);
+    check_matrix(c, x->lda, order_of(x));
+    check_matrix(c, x->ldb, row_major ? x->n : x->m);
 }
 
 static void symmetric(struct entry entry, enum structure structure, const struct sided *x,
                       scalar alpha, scalar beta, void *c, CBLAS_INT ldc)
 {
-    const bool row_major = entry.layout == CblasRowMajor;
-    if (refused(entry, bad_symmetric_argument(row_major, x, ldc))) return;
+    struct checks checks = CHECKS(entry);
+    const bool row_major = check_layout(&checks);
+    require(&checks, is_side(x->side));
+    require(&checks, is_uplo(x->uplo));
+    check_sided(&checks, row_major, x);
+    skip(&checks, 1);
+    check_matrix(&checks, ldc, row_major ? x->n : x->m);
+    if (refused(&checks)) return;
     PROFILE(entry.routine, .layout = entry.layout, .options = {x->side, x->uplo}, SIZES(x->m, x->n),
             BETA(beta == 0));
     const struct product p = symmetric_product(row_major, x, structure, alpha, beta, c, ldc);
     report(entry, &p, mopa_multiply(&p));
-}
-
-INLINE int bad_triangular_argument(bool row_major, const struct sided *x, CBLAS_TRANSPOSE trans,
-                                   CBLAS_DIAG diag)
-{
-    if (!is_side(x->side)) return 1;
-    if (!is_uplo(x->uplo)) return 2;
-    if (!is_operation(trans)) return 3;
-    if (!is_diag(diag)) return 4;
-    if (x->m < 0 || x->n < 0) return x->m < 0 ? 5 : 6;
-    if (!holds(x->lda, order_of(x))) return 9;
-    return holds(x->ldb, row_major ? x->n : x->m) ? 0 : 11;
 }
 
 enum action { MULTIPLY, SOLVE };
@@ -70,8 +64,14 @@ enum action { MULTIPLY, SOLVE };
 static void triangular(struct entry entry, enum action action, const struct sided *x,
                        CBLAS_TRANSPOSE trans, CBLAS_DIAG diag, scalar alpha, void *b)
 {
-    const bool row_major = entry.layout == CblasRowMajor;
-    if (refused(entry, bad_triangular_argument(row_major, x, trans, diag))) return;
+    struct checks checks = CHECKS(entry);
+    const bool row_major = check_layout(&checks);
+    require(&checks, is_side(x->side));
+    require(&checks, is_uplo(x->uplo));
+    require(&checks, is_operation(trans));
+    require(&checks, is_diag(diag));
+    check_sided(&checks, row_major, x);
+    if (refused(&checks)) return;
     PROFILE(entry.routine, .layout = entry.layout, .options = {x->side, x->uplo, trans, diag},
             SIZES(x->m, x->n));
     const bool left = (x->side == CblasLeft) != row_major;

@@ -6,7 +6,7 @@ INLINE struct triangle triangle_of(bool row_major, CBLAS_UPLO uplo)
     return (struct triangle){(uplo == CblasLower) != row_major ? LOWER : UPPER, 0};
 }
 
-struct update {
+struct rank_update {
     CBLAS_UPLO uplo;
     CBLAS_TRANSPOSE trans;
     CBLAS_INT n, k;
@@ -20,23 +20,23 @@ struct update {
 
 enum { RANK_K = 0, RANK_2K = 1, CONJUGATED = 2 };
 
-INLINE int bad_update_argument(bool row_major, unsigned kind, const struct update *x)
-{
-    const bool barred = IS_COMPLEX && x->trans == (kind & CONJUGATED ? CblasTrans : CblasConjTrans);
-    const CBLAS_INT line = along_depth(row_major, SIDE_A, x->trans) ? x->k : x->n;
-    if (!is_uplo(x->uplo)) return 1;
-    if (!is_transpose(x->trans) || barred) return 2;
-    if (x->n < 0 || x->k < 0) return x->n < 0 ? 3 : 4;
-    if (!holds(x->lda, line)) return 7;
-    if (!holds(x->ldb, line)) return 9;
-    return holds(x->ldc, x->n) ? 0 : kind & RANK_2K ? 12 : 10;
-}
-
-static void update(struct entry entry, unsigned kind, const struct update *x, scalar alpha,
+static void update(struct entry entry, unsigned kind, const struct rank_update *x, scalar alpha,
                    scalar beta)
 {
-    const bool row_major = entry.layout == CblasRowMajor;
-    if (refused(entry, bad_update_argument(row_major, kind, x))) return;
+    struct checks checks = CHECKS(entry);
+    const bool row_major = check_layout(&checks);
+    const bool barred = IS_COMPLEX && x->trans == (kind & CONJUGATED ? CblasTrans : CblasConjTrans);
+    const CBLAS_INT line = along_depth(row_major, SIDE_A, x->trans) ? x->k : x->n;
+    require(&checks, is_uplo(x->uplo));
+    require(&checks, is_transpose(x->trans) && !barred);
+    require(&checks, x->n >= 0);
+    require(&checks, x->k >= 0);
+    skip(&checks, 1);
+    check_matrix(&checks, x->lda, line);
+    if (kind & RANK_2K) check_matrix(&checks, x->ldb, line);
+    skip(&checks, 1);
+    check_matrix(&checks, x->ldc, x->n);
+    if (refused(&checks)) return;
     PROFILE(entry.routine, .layout = entry.layout, .options = {x->uplo, x->trans},
             SIZES(x->n, x->k), BETA(beta == 0));
     const CBLAS_TRANSPOSE transposed = kind & CONJUGATED ? CblasConjTrans : CblasTrans;
@@ -57,9 +57,14 @@ static void gemmt(struct entry entry, CBLAS_UPLO uplo, CBLAS_TRANSPOSE transa,
 {
     const struct gemm_arguments x = {
         entry.layout == CblasRowMajor, transa, transb, n, n, k, lda, ldb, ldc};
-    /* The list is GEMM's, with the triangle in front and without m. */
-    const int bad = bad_gemm_argument(&x);
-    if (refused(entry, !is_uplo(uplo) ? 1 : bad + (bad >= 1 && bad <= 3))) return;
+    struct checks checks = CHECKS(entry);
+    check_layout(&checks);
+    require(&checks, is_uplo(uplo));
+    check_transposes(&checks, &x);
+    require(&checks, n >= 0);
+    require(&checks, k >= 0);
+    check_operands(&checks, &x);
+    if (refused(&checks)) return;
     PROFILE(entry.routine, .layout = entry.layout, .options = {uplo, transa, transb}, SIZES(n, k),
             BETA(beta == 0));
     struct product p = product_of(&x, alpha, a, b, beta, c);
@@ -105,7 +110,7 @@ void CBLAS(syrk)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CB
                  CBLAS_INT k, cblas_scalar alpha, const cblas_element *a, CBLAS_INT lda,
                  cblas_scalar beta, cblas_element *c, CBLAS_INT ldc)
 {
-    const struct update x = {uplo, trans, n, k, a, lda, a, lda, c, ldc};
+    const struct rank_update x = {uplo, trans, n, k, a, lda, a, lda, c, ldc};
     update(C_ENTRY(syrk), RANK_K, &x, scalar_from(alpha), scalar_from(beta));
 }
 
@@ -113,7 +118,7 @@ MOPA_API void FORTRAN(syrk)(letter uplo, letter trans, integer n, integer k, con
                             const scalar *a, integer lda, const scalar *beta, scalar *c,
                             integer ldc)
 {
-    const struct update x = {
+    const struct rank_update x = {
         uplo_from(uplo), transpose_from(trans), *n, *k, a, *lda, a, *lda, c, *ldc};
     update(F_ENTRY(syrk), RANK_K, &x, *alpha, *beta);
 }
@@ -123,7 +128,7 @@ void CBLAS(syr2k)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, C
                   const cblas_element *b, CBLAS_INT ldb, cblas_scalar beta, cblas_element *c,
                   CBLAS_INT ldc)
 {
-    const struct update x = {uplo, trans, n, k, a, lda, b, ldb, c, ldc};
+    const struct rank_update x = {uplo, trans, n, k, a, lda, b, ldb, c, ldc};
     update(C_ENTRY(syr2k), RANK_2K, &x, scalar_from(alpha), scalar_from(beta));
 }
 
@@ -131,7 +136,7 @@ MOPA_API void FORTRAN(syr2k)(letter uplo, letter trans, integer n, integer k, co
                              const scalar *a, integer lda, const scalar *b, integer ldb,
                              const scalar *beta, scalar *c, integer ldc)
 {
-    const struct update x = {
+    const struct rank_update x = {
         uplo_from(uplo), transpose_from(trans), *n, *k, a, *lda, b, *ldb, c, *ldc};
     update(F_ENTRY(syr2k), RANK_2K, &x, *alpha, *beta);
 }
@@ -142,14 +147,14 @@ void CBLAS(herk)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, CB
                  CBLAS_INT k, real alpha, const cblas_element *a, CBLAS_INT lda, real beta,
                  cblas_element *c, CBLAS_INT ldc)
 {
-    const struct update x = {uplo, trans, n, k, a, lda, a, lda, c, ldc};
+    const struct rank_update x = {uplo, trans, n, k, a, lda, a, lda, c, ldc};
     update(C_ENTRY(herk), RANK_K | CONJUGATED, &x, alpha, beta);
 }
 
 MOPA_API void FORTRAN(herk)(letter uplo, letter trans, integer n, integer k, const real *alpha,
                             const scalar *a, integer lda, const real *beta, scalar *c, integer ldc)
 {
-    const struct update x = {
+    const struct rank_update x = {
         uplo_from(uplo), transpose_from(trans), *n, *k, a, *lda, a, *lda, c, *ldc};
     update(F_ENTRY(herk), RANK_K | CONJUGATED, &x, *alpha, *beta);
 }
@@ -158,7 +163,7 @@ void CBLAS(her2k)(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, C
                   CBLAS_INT k, cblas_scalar alpha, const cblas_element *a, CBLAS_INT lda,
                   const cblas_element *b, CBLAS_INT ldb, real beta, cblas_element *c, CBLAS_INT ldc)
 {
-    const struct update x = {uplo, trans, n, k, a, lda, b, ldb, c, ldc};
+    const struct rank_update x = {uplo, trans, n, k, a, lda, b, ldb, c, ldc};
     update(C_ENTRY(her2k), RANK_2K | CONJUGATED, &x, scalar_from(alpha), beta);
 }
 
@@ -166,7 +171,7 @@ MOPA_API void FORTRAN(her2k)(letter uplo, letter trans, integer n, integer k, co
                              const scalar *a, integer lda, const scalar *b, integer ldb,
                              const real *beta, scalar *c, integer ldc)
 {
-    const struct update x = {
+    const struct rank_update x = {
         uplo_from(uplo), transpose_from(trans), *n, *k, a, *lda, b, *ldb, c, *ldc};
     update(F_ENTRY(her2k), RANK_2K | CONJUGATED, &x, *alpha, *beta);
 }

@@ -1,7 +1,7 @@
 /* Linear layers, with weights in any format. */
 #include "gemm/linear.h"
 
-#include "config/text.h"
+#include "interface/checks.h"
 #include "mopa.h"
 #include "runtime/profile.h"
 
@@ -24,32 +24,24 @@ static int type_of(mopa_format format)
     return type;
 }
 
-static int refuse(const char *routine, int position, const char *reason)
-{
-    mopa_say("parameter %d of mopa_%s %s", position, routine, reason);
-    return position;
-}
-
-#define REQUIRE(condition, position, reason)                                                       \
-    if (!(condition)) return refuse(routine, position, reason)
-
 static int check_weights(mopa_format to, mopa_format from, CBLAS_INT outputs, CBLAS_INT inputs,
                          const void *w, CBLAS_INT ldw, const float *scales)
 {
-    static const char routine[] = "linear_pack";
-    REQUIRE(type_of(to) >= 0, 1, "is not a format");
-    REQUIRE(from == MOPA_F32 || from == to, 2, "is neither MOPA_F32 nor the format to pack in");
+    struct checks c = {.entry = {"linear_pack", OWN_API, CblasRowMajor}};
+    require_or(&c, type_of(to) >= 0, "is not a format");
+    require_or(&c, from == MOPA_F32 || from == to, "is neither MOPA_F32 nor the format to pack in");
+    if (c.bad) return refused(&c);
     const int block = FORMATS[type_of(to)].block;
     const bool has_scales = LAYERS[type_of(from)].has_scales;
-    REQUIRE(outputs >= 0, 3, "is negative");
-    REQUIRE(inputs >= 0, 4, "is negative");
-    REQUIRE(inputs % block == 0, 4, "is no whole number of the format's blocks");
-    REQUIRE(w || outputs == 0 || inputs == 0, 5, "is NULL");
-    REQUIRE(ldw >= max(inputs, 1), 6, "is less than the inputs, or than 1");
-    REQUIRE(from != to || ldw % block == 0, 6, "is no whole number of the format's blocks");
-    REQUIRE(!has_scales || scales || outputs == 0, 7, "is NULL, but int8 weights need scales");
-    REQUIRE(has_scales || !scales, 7, "must be NULL unless the weights come as int8");
-    return 0;
+    require_or(&c, outputs >= 0, "is negative");
+    require_or(&c, inputs >= 0, "is negative");
+    also(&c, inputs % block == 0, "is no whole number of the format's blocks");
+    require_or(&c, w || outputs == 0 || inputs == 0, "is NULL");
+    require_or(&c, ldw >= max(inputs, 1), "is less than the inputs, or than 1");
+    also(&c, from != to || ldw % block == 0, "is no whole number of the format's blocks");
+    require_or(&c, !has_scales || scales || outputs == 0, "is NULL, but int8 weights need scales");
+    also(&c, has_scales || !scales, "must be NULL unless the weights come as int8");
+    return refused(&c);
 }
 
 mopa_packed *MOPA_SYMBOL(mopa_linear_pack)(mopa_format to, mopa_format from, CBLAS_INT outputs,
@@ -65,19 +57,22 @@ mopa_packed *MOPA_SYMBOL(mopa_linear_pack)(mopa_format to, mopa_format from, CBL
 
 static int check_layer(const struct layer *x)
 {
-    static const char routine[] = "linear";
     const struct prepacked *w = x->weights;
-    REQUIRE(w, 1, "is NULL");
-    REQUIRE(LAYERS[w->type].name && w->side == SIDE_A, 1, "was not packed by mopa_linear_pack");
-    REQUIRE(mopa_prepacked_fits_thread(w), 1, "was packed at another vector length");
-    REQUIRE(x->rows >= 0, 2, "is negative");
-    REQUIRE(x->x || x->rows == 0 || w->depth == 0, 3, "is NULL");
-    REQUIRE(x->ldx >= max(w->depth, 1), 4, "is less than the inputs, or than 1");
-    REQUIRE(!__builtin_isnan(x->low), 6, "is NaN");
-    REQUIRE(__builtin_isgreaterequal(x->high, x->low), 7, "is NaN, or less than the lower bound");
-    REQUIRE(x->y || x->rows == 0 || w->extent == 0, 8, "is NULL");
-    REQUIRE(x->ldy >= max(w->extent, 1), 9, "is less than the outputs, or than 1");
-    return 0;
+    struct checks c = {.entry = {"linear", OWN_API, CblasRowMajor}};
+    require_or(&c, w, "is NULL");
+    if (!w) return refused(&c);
+    also(&c, LAYERS[w->type].name && w->side == SIDE_A, "was not packed by mopa_linear_pack");
+    also(&c, mopa_prepacked_fits_thread(w), "was packed at another vector length");
+    require_or(&c, x->rows >= 0, "is negative");
+    require_or(&c, x->x || x->rows == 0 || w->depth == 0, "is NULL");
+    require_or(&c, x->ldx >= max(w->depth, 1), "is less than the inputs, or than 1");
+    skip(&c, 1);
+    require_or(&c, !__builtin_isnan(x->low), "is NaN");
+    require_or(&c, __builtin_isgreaterequal(x->high, x->low),
+               "is NaN, or less than the lower bound");
+    require_or(&c, x->y || x->rows == 0 || w->extent == 0, "is NULL");
+    require_or(&c, x->ldy >= max(w->extent, 1), "is less than the outputs, or than 1");
+    return refused(&c);
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): y is written through the layer */

@@ -4,12 +4,11 @@
 #include "interface/gemm.h"
 #include "runtime/log.h"
 
-/* Returns the position in Fortran's list of a bad argument, or 0. */
-static int gemm(enum type type, const struct gemm_arguments *x, float alpha, const uint16_t *a,
-                const uint16_t *b, float beta, float *c)
+static void gemm(struct entry entry, enum type type, const struct gemm_arguments *x, float alpha,
+                 const uint16_t *a, const uint16_t *b, float beta, float *c)
 {
-    const int bad = bad_gemm_argument(x);
-    if (bad) return bad;
+    const struct checks checks = check_gemm(entry, x);
+    if (refused(&checks)) return;
     PROFILE(type == TYPE_BF16 ? "sbgemm" : "shgemm",
             .layout = x->row_major ? CblasRowMajor : CblasColMajor,
             .options = {x->trans_a, x->trans_b}, SIZES(x->m, x->n, x->k), BETA(beta == 0));
@@ -20,7 +19,6 @@ static int gemm(enum type type, const struct gemm_arguments *x, float alpha, con
         mopa_log(&(struct call){type == TYPE_BF16 ? "bgemm" : "hgemm", TYPE_S, product.gemm.m,
                                 product.gemm.n, x->k, name_of_runner(type, outcome.path),
                                 outcome.path, outcome.threads});
-    return 0;
 }
 
 #define CBLAS_GEMM(name, type)                                                                     \
@@ -29,10 +27,8 @@ static int gemm(enum type type, const struct gemm_arguments *x, float alpha, con
                           CBLAS_INT lda, const uint16_t *b, CBLAS_INT ldb, float beta, float *c,   \
                           CBLAS_INT ldc)                                                           \
     {                                                                                              \
-        const struct gemm_arguments x = {                                                          \
-            layout == CblasRowMajor, transa, transb, m, n, k, lda, ldb, ldc};                      \
-        const int bad = is_layout(layout) ? gemm(type, &x, alpha, a, b, beta, c) : -1;             \
-        if (bad) mopa_cblas_error(#name, bad < 0 ? 1 : bad + 1);                                   \
+        gemm((struct entry){#name, CBLAS_API, layout}, type, CBLAS_GEMM_ARGUMENTS, alpha, a, b,    \
+             beta, c);                                                                             \
     }
 
 CBLAS_GEMM(sbgemm, TYPE_BF16)
@@ -40,19 +36,14 @@ CBLAS_GEMM(shgemm, TYPE_F16)
 CBLAS_GEMM(gemm_bf16bf16f32, TYPE_BF16)
 CBLAS_GEMM(gemm_f16f16f32, TYPE_F16)
 
-#define FORTRAN_ARGUMENTS                                                                          \
-    const char *transa, const char *transb, const CBLAS_INT *m, const CBLAS_INT *n,                \
-        const CBLAS_INT *k, const float *alpha, const uint16_t *a, const CBLAS_INT *lda,           \
-        const uint16_t *b, const CBLAS_INT *ldb, const float *beta, float *c, const CBLAS_INT *ldc
-
 #define FORTRAN_GEMM(name, type)                                                                   \
-    MOPA_API void FORTRAN_NAME(name)(FORTRAN_ARGUMENTS);                                           \
-    void FORTRAN_NAME(name)(FORTRAN_ARGUMENTS)                                                     \
+    MOPA_API void FORTRAN_NAME(name)(letter transa, letter transb, integer m, integer n,           \
+                                     integer k, const float *alpha, const uint16_t *a,             \
+                                     integer lda, const uint16_t *b, integer ldb,                  \
+                                     const float *beta, float *c, integer ldc)                     \
     {                                                                                              \
-        const struct gemm_arguments x = {                                                          \
-            false, transpose_from(transa), transpose_from(transb), *m, *n, *k, *lda, *ldb, *ldc};  \
-        const int bad = gemm(type, &x, *alpha, a, b, *beta, c);                                    \
-        if (bad) mopa_fortran_error(#name, bad);                                                   \
+        gemm((struct entry){#name, FORTRAN_API, CblasColMajor}, type, FORTRAN_GEMM_ARGUMENTS,      \
+             *alpha, a, b, *beta, c);                                                              \
     }
 
 FORTRAN_GEMM(sbgemm, TYPE_BF16)
@@ -75,10 +66,8 @@ FORTRAN_GEMM(shgemm, TYPE_F16)
     {                                                                                              \
         name(n, in, incin, out, incout);                                                           \
     }                                                                                              \
-    MOPA_API void FORTRAN_NAME(name)(const CBLAS_INT *, const source[], const CBLAS_INT *,         \
-                                     target[], const CBLAS_INT *);                                 \
-    void FORTRAN_NAME(name)(const CBLAS_INT *n, const source in[], const CBLAS_INT *incin,         \
-                            target out[], const CBLAS_INT *incout)                                 \
+    MOPA_API void FORTRAN_NAME(name)(integer n, const source in[], integer incin, target out[],    \
+                                     integer incout)                                               \
     {                                                                                              \
         name(*n, in, *incin, out, *incout);                                                        \
     }

@@ -13,13 +13,14 @@ static enum side side_of(CBLAS_LAYOUT layout, mopa_operand operand)
     return (operand == MOPA_OPERAND_A) == (layout == CblasColMajor) ? SIDE_A : SIDE_B;
 }
 
-static bool is_operand(mopa_operand x) { return x == MOPA_OPERAND_A || x == MOPA_OPERAND_B; }
-
-static int refuse(const char *routine, int position, const char *reason)
+INLINE struct checks check_operand_choice(const char *routine, CBLAS_LAYOUT layout,
+                                          mopa_operand operand, CBLAS_TRANSPOSE trans)
 {
-    mopa_say("parameter %d of mopa_%s %s", position, routine,
-             reason ? reason : "has an illegal value");
-    return position;
+    struct checks checks = {.entry = {routine, OWN_API, layout}};
+    check_layout(&checks);
+    require(&checks, operand == MOPA_OPERAND_A || operand == MOPA_OPERAND_B);
+    require(&checks, is_operation(trans));
+    return checks;
 }
 
 mopa_packed *MOPA(gemm_pack)(CBLAS_LAYOUT layout, mopa_operand operand, CBLAS_TRANSPOSE trans,
@@ -28,18 +29,12 @@ mopa_packed *MOPA(gemm_pack)(CBLAS_LAYOUT layout, mopa_operand operand, CBLAS_TR
     const bool is_a = operand == MOPA_OPERAND_A;
     const CBLAS_INT extent = is_a ? rows : columns, depth = is_a ? columns : rows;
     const bool deep = along_depth(layout == CblasRowMajor, is_a ? SIDE_A : SIDE_B, trans);
-    const int bad = !is_layout(layout)                   ? 1
-                    : !is_operand(operand)               ? 2
-                    : !is_operation(trans)               ? 3
-                    : rows < 0                           ? 4
-                    : columns < 0                        ? 5
-                    : !x && rows && columns              ? 6
-                    : !holds(ldx, deep ? depth : extent) ? 7
-                                                         : 0;
-    if (bad) {
-        refuse(ROUTINE(gemm_pack), bad, NULL);
-        return NULL;
-    }
+    struct checks checks = check_operand_choice(ROUTINE(gemm_pack), layout, operand, trans);
+    require(&checks, rows >= 0);
+    require(&checks, columns >= 0);
+    require(&checks, x || !rows || !columns);
+    require(&checks, ldx >= max(deep ? depth : extent, 1));
+    if (refused(&checks)) return NULL;
     void *packed =
         mopa_prepack(TYPE, side_of(layout, operand), view_of(deep, x, ldx), extent, depth);
     if (!packed) mopa_say("mopa_%s is out of memory", ROUTINE(gemm_pack));
@@ -62,20 +57,15 @@ int MOPA(gemm_packed)(CBLAS_LAYOUT layout, mopa_operand operand, CBLAS_TRANSPOSE
 {
     const struct prepacked *packed = (const void *)handle;
     const bool is_a = operand == MOPA_OPERAND_A;
-    const CBLAS_INT any_ld = (CBLAS_INT)max(max(m, n), max(k, 1));
-    const struct gemm_arguments x = {
-        layout == CblasRowMajor, trans, trans, m, n, k, is_a ? any_ld : ld,
-        is_a ? ld : any_ld,      ldc};
-    const int shared = bad_gemm_argument(&x);
-    const int bad = !is_layout(layout)      ? 1
-                    : !is_operand(operand)  ? 2
-                    : shared == 1           ? 3
-                    : shared == 8           ? 10
-                    : shared && shared <= 5 ? shared + 1
-                                            : shared;
-    if (bad) return refuse(ROUTINE(gemm_packed), bad, NULL);
+    const struct gemm_arguments x = {layout == CblasRowMajor, trans, trans, m, n, k, ld, ld, ldc};
     const char *reason = mismatch(packed, side_of(layout, operand), is_a ? m : n, k);
-    if (reason) return refuse(ROUTINE(gemm_packed), 8, reason);
+    struct checks checks = check_operand_choice(ROUTINE(gemm_packed), layout, operand, trans);
+    check_sizes(&checks, &x);
+    skip(&checks, 1);
+    require_or(&checks, !reason, reason);
+    check_operand(&checks, &x, is_a ? SIDE_B : SIDE_A);
+    check_result(&checks, &x);
+    if (refused(&checks)) return checks.bad;
 
     PROFILE(GEMM_SHAPE(&x, beta), .packed = true);
     struct product product =
