@@ -1,6 +1,6 @@
 """Runs the switch's Mach-O half on Linux: usage: macho.py SWITCH linked | macho.py SWITCH WHEEL...
 
-This maps each image and fills its slots as dyld would, from llvm-objdump's reading of its bind opcodes
+This maps each image and fills its slots as dyld would, from LIEF's reading of its bind opcodes
 or chained fix-ups, which the switch does not use. A fake BLAS of each ABI serves them.
 """
 
@@ -14,6 +14,9 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import lief
+
+READ_ONLY = 0x10  # of a segment, once it is bound
 HERE = Path(__file__).parent
 WORK = tempfile.TemporaryDirectory()
 work = Path(WORK.name)
@@ -65,21 +68,18 @@ def fake_blas(abi, symbols):
 class Image:
     def __init__(self, path):
         self.path = path
-        headers = run("llvm-objdump-19", "--macho", "--private-headers", path)
-        self.chained = "LC_DYLD_CHAINED_FIXUPS" in headers
-        fields = "".join(rf"\s+{x} (\S+)" for x in "vmaddr vmsize fileoff filesize".split())
+        binary = lief.MachO.parse(path).at(0)
+        self.chained = binary.has_dyld_chained_fixups
+        self.lazy = binary.has_section("__la_symbol_ptr")
         self.segments = [
-            (*(int(x, 0) for x in numbers), "READ_ONLY" in flags)
-            for *numbers, flags in re.findall(rf"{fields}(?:\n.*){{3}}\n\s+flags (.*)", headers)
+            (x.virtual_address, x.virtual_size, x.file_offset, x.file_size, x.flags & READ_ONLY)
+            for x in binary.segments
         ]
-        options = ["--dyld-info"] if self.chained else ["--bind", "--lazy-bind"]
-        line = r"^__\w+\s+(\w+)\s+(0x\w+)\s(?!.*\brebase\b).*?(\S+)\s+_(\S+)( \(weak.*\))?$"
-        binds = re.findall(line, run("llvm-objdump-19", "--macho", *options, path), re.M)
-        self.sections = {section for section, *_ in binds}
+        bindings = [x for x in binary.bindings if x.has_library and x.has_symbol]
         self.blas = {
-            int(address, 16): symbol
-            for _, address, library, symbol, _ in binds
-            if re.search("Accelerate|blas", library) and abi_of(symbol)
+            x.address: x.symbol.name[1:]
+            for x in bindings
+            if re.search("Accelerate|blas", x.library.name) and abi_of(x.symbol.name[1:])
         }
 
     def slot(self, address):
@@ -182,7 +182,7 @@ def dots(image):
 
 def test_linked():
     images = [link(f"{x}{i}", f"-{x}") for i in (0, 1) for x in ("fixup_chains", "no_fixup_chains")]
-    assert images[0].chained and "__la_symbol_ptr" in images[1].sections
+    assert images[0].chained and images[1].lazy and not images[1].chained
     assert any(read_only for *_, read_only in images[0].segments)
     for fates in switch_images(images):
         assert fates == {
@@ -204,7 +204,7 @@ def test_wheels(wheels):
         with zipfile.ZipFile(wheel) as archive:
             names = [x for x in archive.namelist() if x.endswith((".so", ".dylib"))]
             paths = [Path(archive.extract(x, work / wheel.name)) for x in names]
-        linked = [x for x in paths if re.search("Accelerate|blas", run("llvm-otool-19", "-L", x))]
+        linked = [x for x in paths if re.search(b"Accelerate|libscipy_openblas", x.read_bytes())]
         images += [image for image in map(Image, linked) if image.blas]
     totals = {Path(wheel).name: Counter() for wheel in wheels}
     for image, fates in zip(images, switch_images(images)):
