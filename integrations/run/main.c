@@ -117,6 +117,9 @@ static void set_variables(void)
 #endif
     add_to_list("PYTHONPATH", text_of("%s/python", extras));
     setenv("MOPA_SWITCH", "1", 1);
+    /* OpenBLAS's workers would spin on Mopa's cores for 2^28 cycles after each job (its
+     * driver/others/blas_server.c). This is about as long as Mopa's do. */
+    setenv("OPENBLAS_THREAD_TIMEOUT", "20", 0);
     setenv("MOPA_MARK", text_of("%s/mark", work), 1);
     if (options.profile) setenv("MOPA_PROFILE", text_of("%s/", work), 1);
 }

@@ -15,6 +15,11 @@ test_run() {
         die "a dot product went unnoticed"
     expect "mopa: dgemm " -- mopa-run env LD_BIND_NOW=1 "$python" "$here/factor.py"
 
+    # The drop-ins follow the variables of the library that they replace.
+    ends_with 0 "threads: 37" env OPENBLAS_NUM_THREADS=37 LD_LIBRARY_PATH="$lib/mopa" "$python" -c '
+import ctypes, numpy
+print("threads:", ctypes.CDLL("libblas.so.3").mopa_get_num_threads())'
+
     ends_with 7 "[a b][][--profile]" mopa-run sh -c 'printf "[%s]" "$@"; exit 7' sh "a b" "" --profile
     ends_with 125 usage mopa-run
     ends_with 125 "no option --fast" mopa-run --fast true
