@@ -5,6 +5,7 @@
 #include "config/text.h"
 #include "interface/abi.h"
 #include "interface/host.h"
+#include "runtime/runtime.h"
 
 /* The reference CBLAS passes a row-major call's positions swapped, and sets this so that a handler
  * swaps them back. Ours are already the caller's. */
@@ -38,6 +39,7 @@ __attribute__((weak)) void CBLAS_NAME(xerbla)(CBLAS_INT position, const char *ro
 
 void MOPA_SYMBOL(mopa_report_argument)(const char *routine, bool fortran, CBLAS_INT position)
 {
+    (void)mopa_runtime(); /* for MOPA_MARK, this was a call */
     char name[48];
     (void)snprintf(name, sizeof name, "%s%s", fortran ? "" : "cblas_", routine);
     xerbla_fn *xerbla = FORTRAN_NAME(xerbla);
