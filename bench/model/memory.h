@@ -5,14 +5,12 @@
 #include <stdint.h>
 
 enum { LINE_SHIFT = 7, PAGE_SHIFT = 14, WAYS = 16, SETS = 8192, L1_LINES = 1024, BANKS = 4 };
-enum {
-    STEADY = 16,
-    STREAM_AHEAD = 8
-}; /* equal strides that start the hardware's prefetcher; its lead */
+/* Equal strides that start the hardware's prefetcher, and the strides by which it then leads. */
+enum { STEADY = 16, STREAM_AHEAD = 8 };
 
 static const double DRAM_LINE = 4.8; /* 105 GB/s */
 static const double BANK_LINE = 9;   /* 56 GB/s through one bank */
-static const double DRAM_LATENCY = 300;
+static const double DRAM_LATENCY = 400;
 static const double STORE_FILL = 0.5; /* the share of a line's time that a store's miss takes */
 static const double QUEUE = 400;      /* a prefetch holds the core up while the backlog is longer */
 static const double FROM_CORE = 20;   /* taking over a line that the core has just written */
@@ -28,6 +26,7 @@ struct memory {
     uint32_t core_wrote[L1_LINES], last_line, stride, run;
     double dram_free, bank_free[BANKS];
     unsigned long fetched, missed, from_core;
+    int ways; /* of 1 MB each: those that other programs leave us */
 };
 
 static inline double later(double a, double b) { return a > b ? a : b; }
@@ -63,7 +62,7 @@ static inline double fetch(struct memory *m, uint32_t line, bool store, double n
 {
     struct way *set = set_of(m, line);
     int at = 0;
-    while (at < WAYS - 1 && set[at].line != line) at++;
+    while (at < m->ways - 1 && set[at].line != line) at++;
     struct way way = set[at];
     if (way.line != line) {
         if (way.dirty) transfer(m, way.line, 1, now);

@@ -8,6 +8,14 @@
 
 enum { ADRP_PAGE = 4096, ADRP_REACH = 1 << 20 /* pages, either way */ };
 
+/* The unit's own instructions, and vector loads and stores. Predicates decide addresses, so those
+ * that go through memory (LDR and STR) still do. */
+static inline bool gets_stand_in(uint32_t w)
+{
+    const enum kind kind = decode(w).kind;
+    return is_sme(w) || ((kind == Z_LOAD || kind == Z_STORE) && (w & 0x9FC0E010) != 0x85800000);
+}
+
 static inline bool is_stand_in(uint32_t w) { return (w & 0x9F00001F) == 0x9000001F; }
 
 static inline uint32_t stand_in(ptrdiff_t pages_to_copy)

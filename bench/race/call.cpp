@@ -3,8 +3,6 @@ extern "C" {
 #include "call.h"
 }
 
-#include <type_traits>
-
 namespace
 {
 
@@ -28,7 +26,7 @@ template <class Result, class Real> struct Loop {
         const auto typed =
             reinterpret_cast<Result (*)(decltype(argument(arguments, 0))...)>(function);
         for (long i = 0, end = count; i < end; i++) {
-            if constexpr (std::is_void_v<Result>)
+            if constexpr (__is_same(Result, void))
                 typed(argument(arguments, i)...);
             else
                 *result = Real(typed(argument(arguments, i)...));
@@ -51,8 +49,9 @@ template <class Real, bool Complex> void call_typed(const Call &call, long count
     static const Real values[][2] = {{0, 0}, {1, 0}, {0.5, 0.25}, {-1, 0}, {Real(0.6), Real(0.8)}};
     static const Real rotation[] = {-1, Real(0.6), Real(-0.8), Real(0.8), Real(0.6)};
     const Case &x = call.c;
-    const Real real_alpha = values[1 + x.scaled][0], real_beta = values[x.beta][0];
-    const auto alpha = scalar<Complex>(values[1 + x.scaled]);
+    const int which_alpha = x.scaled ? 2 + x.negated : 1;
+    const Real real_alpha = values[which_alpha][0], real_beta = values[x.beta][0];
+    const auto alpha = scalar<Complex>(values[which_alpha]);
     const auto beta = scalar<Complex>(values[x.beta]);
     const auto factor = scalar<Complex>(values[2]), unit = scalar<Complex>(values[3 + Complex]);
 

@@ -43,7 +43,7 @@ void case_name(const Case *c, char name[NAME_SIZE])
         at += sprintf(at, ":inc%d", c->incx);
         if (routine_takes(routine, "incy")) at += sprintf(at, "x%d", c->incy);
     }
-    if (c->scaled) at += sprintf(at, ":scaled");
+    if (c->scaled) at += sprintf(at, "%s", c->negated ? ":negated" : ":scaled");
     if (routine_takes(routine, "beta")) at += sprintf(at, ":b%d", c->beta);
     if (c->pad) at += sprintf(at, ":pad%d", c->pad);
     if (c->batch) at += sprintf(at, ":batch%d", c->batch);

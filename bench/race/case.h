@@ -1,4 +1,4 @@
-/* A case is one call to time. Its text form is smetrace's, s:col:NN:64x64x64:b0, extended. */
+/* A case is one call to time. Its text form is like s:col:NN:64x64x64:b0. */
 #pragma once
 #include "routine.h"
 
@@ -12,8 +12,9 @@ typedef struct {
     char type;       /* s, d, c or z */
     char letters[5]; /* the routine's options, in the order of its arguments */
     bool row_major;
-    bool scaled; /* alpha is not 1 */
-    bool packed; /* Mopa packs B once, outside the timing */
+    bool scaled;  /* alpha is not 1 */
+    bool negated; /* it is -1 */
+    bool packed;  /* Mopa packs B once, outside the timing */
     int m, n, k, l;
     int incx, incy;
     int beta;

@@ -134,6 +134,8 @@ bool library_prepare(const Case *c, bool extensions)
     return call.function && (!routine_takes(case_routine(c), "lwork") || reserve_work());
 }
 
+Call *library_call(void) { return &call; }
+
 static double time_calls(long count)
 {
     const double start = seconds_now();

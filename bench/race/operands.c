@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 /* Each operand starts on a cache line, a different one of its page so that they do not alias. */
-enum { LINE = 64, PAGE = 4096, STAGGER = 17 * LINE, PERIOD = 100003 };
+#ifndef STAGGER_LINES
+#define STAGGER_LINES 17
+#endif
+enum { LINE = 64, PAGE = 4096, STAGGER = STAGGER_LINES * LINE, PERIOD = 100003 };
 /* Small calls that overwrite their input run on many different ones, which together fit L1. That
    spreads the cost of reading the clock, and keeps the branch predictor from learning the pivots.
  */

@@ -104,6 +104,8 @@ static bool read_word(const char *word, bool first, Draft *d)
         c->packed = true;
     } else if (strcasecmp(word, "scaled") == 0) {
         c->scaled = true;
+    } else if (strcasecmp(word, "negated") == 0) {
+        c->scaled = c->negated = true;
     } else if (length < sizeof c->letters && strspn(word, "LRUNTClruntc") == length) {
         for (size_t i = 0; i <= length; i++) c->letters[i] = (char)toupper((unsigned char)word[i]);
     } else {
