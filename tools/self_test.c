@@ -42,7 +42,7 @@ enum { SIGNALS_EACH = 100 };
 static const char COMMON_PATHS[] =
     "scale tiny direct blocked batch a-in-place a-packed b-in-place b-packed prepacked";
 static const char SIMD_PATHS[] = "dot flipped shared";
-static const char SME_PATHS[] = "streaming grid-square grid-tall grid-wide depth-split fused-pack";
+static const char SME_PATHS[] = "streaming grid-square grid-tall grid-wide depth-split";
 
 static bool run_variant(const struct check *check, int variant)
 {

@@ -116,9 +116,8 @@ const Set sets[] = {
      .title = "each SME design element on against off",
      .about_sme = true,
      .versus = OFF(blocking) OFF(overlap) OFF(pack_in_loop) OFF(least_depth) OFF(prefetch)
-         OFF(in_place) OFF(slow_stride) OFF(narrow_grids) OFF(split_depth) OFF(fuse_depth)
-             OFF(b_in_place) OFF(tiny_bytes)
-                 OFF(least_work) "MOPA_TUNE=sme_prefetch=16 MOPA_TUNE=sme_prefetch=256",
+         OFF(in_place) OFF(slow_stride) OFF(narrow_grids) OFF(split_depth) OFF(b_in_place)
+             OFF(tiny_bytes) OFF(least_work) "MOPA_TUNE=sme_prefetch=16 MOPA_TUNE=sme_prefetch=256",
      .patterns = "s:NN,TN:12,32,64,128,256,1024 s:4096 d:128,1024 s:4x4x4096,16x16x4096,64x16x512 "
                  "s:64x7168x2048,16x512x512 s:64x64x2:b1 s:NT:32x16x1024,256,64x16x8192 "
                  "s:row:NN,NT:16x4096x4096,64x7168x2048"},

@@ -185,7 +185,7 @@ class Race(Scratch):
     def test_the_design_set_names_real_settings(self):
         done, (case,) = self.race("design", "--filter=NN:12x")
         self.assertEqual((done.returncode, done.stderr), (0, ""))
-        for knob in ("split_depth", "fuse_depth", "b_in_place", "prefetch", "overlap"):
+        for knob in ("split_depth", "pack_in_loop", "b_in_place", "prefetch", "overlap"):
             self.assertIn(f"ratio:sme_{knob}=0", case)
         self.assertIn("ratio:sme_prefetch=256", case)
 

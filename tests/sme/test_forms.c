@@ -81,7 +81,7 @@ START_TEST(structured_operands)
 {
     const enum type type = TYPE_OF[_i / 2];
     const int lanes = lanes_of("scdz"[_i / 2]);
-    stream_with(_i % 2 ? ALWAYS_STREAM "mc=1,nc=1,kc=13,sme_fuse_depth=4" : ALWAYS_STREAM);
+    stream_with(_i % 2 ? ALWAYS_STREAM "mc=1,nc=1,kc=13" : ALWAYS_STREAM);
     random_seed(_i);
     for (int i = 0; i < (is_complex(type) ? 64 : 192) / lanes; i++) {
         struct product p = random_scalars(type);
@@ -115,7 +115,7 @@ START_TEST(triangles_of_c_from_overlapping_operands)
     const enum type type = TYPE_OF[_i / 2];
     const int lanes = lanes_of("scdz"[_i / 2]);
     stream_with(_i % 2 ? ALWAYS_STREAM "mc=1,nc=1,kc=3,sme_in_place=0"
-                       : ALWAYS_STREAM "sme_split_depth=2,sme_fuse_depth=2");
+                       : ALWAYS_STREAM "sme_split_depth=2");
     random_seed(_i);
     for (int i = 0; i < (lanes > 16 ? 3 : 12); i++) {
         struct product p = random_scalars(type);

@@ -17,26 +17,23 @@ static const struct route ROUTES[] = {
     {"", "NN", 1, 8, 9, "grid-wide", "grid-square"},
     {"", "NT", 2, 5, 9, "b-in-place+grid-wide", "b-packed"},
     {"", "TN", 13, 5, 9, "a-packed+b-packed+grid-tall+grid-square+grid-wide", "depth-split"},
-    {"", "TT", 3, 4, 70, "a-packed+b-in-place", "fused-pack"},
+    {"", "TT", 3, 4, 70, "a-packed+b-in-place", "b-packed"},
     {"sme_narrow_grids=0", "NN", 9, 9, 9, "grid-square", "grid-tall"},
     {"sme_narrow_grids=0", "NT", 1, 8, 9, "grid-square", "grid-wide"},
 
     {"", "NN", 2, 2, 27, "depth-split", "grid-wide"},
     {"", "NT", 3, 1, 26, "depth-split", "grid-square"},
     {"", "TN", 1, 3, 25, "depth-split", "grid-wide"},
-    {"", "TT", 10, 11, 24, "depth-split+grid-wide", "fused-pack"},
+    {"", "TT", 10, 11, 24, "depth-split+grid-wide", "a-in-place"},
     {"", "NN", 2, 2, 23, "grid-wide", "depth-split"},
     {"sme_split_depth=0", "NN", 3, 2, 40, "grid-square", "depth-split"},
 
-    {"", "NN", 2, 5, 131, "fused-pack+a-in-place+b-in-place", "b-packed"},
-    {"", "TN", 1, 1, 128, "fused-pack+a-packed+b-in-place", "b-packed"},
-    {"", "TN", 5, 2, 67, "fused-pack+a-in-place+b-packed", "a-packed"},
-    {"", "TT", 4, 1, 64, "fused-pack+a-in-place+b-in-place", "a-packed"},
-    {"kc=70", "NN", 1, 3, 139, "blocked+fused-pack", "b-packed"},
-    {"sme_fuse_depth=1", "NN", 1, 3, 3, "fused-pack", "b-packed"},
-    {"", "NN", 3, 2, 70, "b-packed", "fused-pack"},
-    {"", "NN", 2, 2, 63, "b-packed", "fused-pack"},
-    {"sme_fuse_depth=0", "NN", 2, 2, 70, "b-packed", "fused-pack"},
+    /* Transposing goes by two pairs of tiles, so depths end in either pair, or between them. */
+    {"", "NN", 2, 5, 131, "a-in-place+b-packed", "b-in-place"},
+    {"", "TN", 1, 1, 128, "a-packed+b-packed", "b-in-place"},
+    {"", "TN", 5, 2, 97, "a-packed+b-packed", "a-in-place"},
+    {"", "TT", 4, 1, 64, "a-packed+b-in-place", "a-in-place"},
+    {"", "NN", 2, 2, 63, "b-packed", "b-in-place"},
 
     {"sme_in_place=0", "NT", 17, 11, 6, "a-packed+b-packed", "a-in-place"},
     {"sme_in_place=0", "NT", 1, 1, 6, "a-packed+b-packed", "b-in-place"},
@@ -59,14 +56,16 @@ static const struct route ROUTES[] = {
 
     {"sme_in_place=0", "NN", 15, 11, 11, "a-packed+b-packed+pack-in-loop", "a-in-place"},
     {"sme_slow_stride=4,sme_panel_reach=0", "NN", 11, 3, 6, "pack-in-loop", "a-in-place"},
+    {"sme_in_place=0", "NT", 25, 6, 18, "pack-in-loop", "a-in-place"},
+    {"sme_in_place=0", "NN", 8, 11, 6, "a-packed", "pack-in-loop"},
     {"sme_in_place=0", "NN", 6, 11, 6, "a-packed", "pack-in-loop"},
-    {"sme_in_place=0", "TN", 8, 11, 6, "a-packed", "pack-in-loop"},
-    {"sme_in_place=0,sme_narrow_grids=0", "NN", 8, 5, 6, "a-packed", "pack-in-loop"},
-    {"sme_in_place=0,sme_pack_in_loop=0", "NN", 8, 5, 6, "a-packed", "pack-in-loop"},
+    {"sme_in_place=0", "TN", 11, 11, 6, "a-packed", "pack-in-loop"},
+    {"sme_in_place=0,sme_narrow_grids=0", "NN", 11, 5, 6, "a-packed", "pack-in-loop"},
+    {"sme_in_place=0,sme_pack_in_loop=0", "NN", 11, 5, 6, "a-packed", "pack-in-loop"},
 
     {"mc=1,nc=1,kc=5", "NT", 9, 9, 9, "blocked+next-fetched", "direct"},
-    {"mc=1,kc=5,sme_in_place=0", "NN", 16, 9, 9, "next-fetched+pack-in-loop", "direct"},
-    {"kc=70", "NN", 2, 3, 139, "fused-pack+next-fetched", "direct"},
+    {"kc=5,sme_in_place=0", "NN", 16, 9, 9, "next-fetched+pack-in-loop", "direct"},
+    {"kc=70", "NN", 2, 3, 139, "b-packed+next-fetched", "direct"},
     {"mc=1,sme_overlap=0", "NN", 9, 3, 6, "blocked", "next-fetched"},
     {"mc=1,sme_prefetch=0", "NN", 9, 3, 6, "blocked", "next-fetched"},
     {"sme_prefetch=0", "TN", 9, 9, 6, "a-packed+b-packed", "blocked"},
@@ -87,8 +86,6 @@ static void check_route(const struct route *route, char type)
 {
     static const int SCALARS[][2] = {{1, 0}, {-1, 1}, {-1, 3}, {2, 0}, {3, 1}};
     const int half = lanes_of(type) / 2;
-    /* Two lanes are too few to transpose four at a time. */
-    if (half == 1 && strstr(route->taken, "fused-pack")) return;
     for (int i = 0; i < (half > 8 ? 2 : 5); i++) {
         struct call p = shaped(type, route->trans, route->m * half, route->n * half, route->k);
         p.alpha[0] = SCALARS[i][0];
@@ -153,7 +150,7 @@ START_TEST(every_tail)
     static const char *const TRANS[] = {"NN", "CT", "TN", "NC"};
     const char type = "scdz"[_i / 2];
     const int lanes = lanes_of(type);
-    stream_with(_i % 2 ? "sme_in_place=0,sme_split_depth=2" : "sme_fuse_depth=5");
+    stream_with(_i % 2 ? "sme_in_place=0,sme_split_depth=2" : "");
     random_seed(_i);
     for (int side = 1, round = 0; side <= 4 * lanes + 1; side++) {
         if ((lanes > 16 || strchr("cz", type)) && (side + 1) % lanes > 2) continue;
@@ -198,11 +195,11 @@ START_TEST(packs_large_blocks_and_reads_the_last_in_place)
 }
 END_TEST
 
-START_TEST(a_batch_is_one_stay)
+START_TEST(a_batch_enters_streaming_mode_once)
 {
     enum { COUNT = 5 };
     const char type = "sd"[_i];
-    stream_with("sme_fuse_depth=9");
+    stream_with("");
     random_seed(_i);
     for (int i = 0; i < 6; i++) {
         struct call x = random_gemm(type, 40, 20, 20);
@@ -213,7 +210,7 @@ START_TEST(a_batch_is_one_stay)
 }
 END_TEST
 
-START_TEST(a_batch_of_pointers_is_one_stay)
+START_TEST(a_batch_of_pointers_enters_streaming_mode_once)
 {
     stream_with("");
     struct call x = shaped('s', "NN", 19, 18, 17);
@@ -226,7 +223,7 @@ END_TEST
 START_TEST(multiplies_by_prepacked_operands)
 {
     const int side = 4 * lanes_of('s') + 9;
-    tune(_i ? "mc=1,nc=1,kc=6,sme_fuse_depth=4" : "");
+    tune(_i ? "mc=1,nc=1,kc=6" : "");
     random_seed(_i);
     for (int i = 0; i < 12; i++) {
         struct call x = random_gemm('s', i % 3 ? side : 4, i % 3 == 1 ? side : 4, 14);
@@ -236,13 +233,13 @@ START_TEST(multiplies_by_prepacked_operands)
 }
 END_TEST
 
-/* A depth split and fused packing reorder sums, so they must not depend on where C was cut. */
+/* A depth split reorders sums, so it must not depend on where C was cut. */
 START_TEST(threads_change_no_bit)
 {
     static const int HALVES[][2] = {{9, 11}, {11, 9}, {1, 17}, {17, 2}};
     const int m = HALVES[_i][0] * lanes_of('s') / 2, n = HALVES[_i][1] * lanes_of('s') / 2, k = 13;
     const size_t results = (size_t)m * n, inputs = (size_t)(m + n) * k;
-    stream_with("task=1,sme_split_depth=4,sme_fuse_depth=4");
+    stream_with("task=1,sme_split_depth=4");
     float *a = guarded_alloc(inputs * sizeof *a, GUARD_AFTER), *b = a + (size_t)m * k;
     float *c = guarded_alloc(2 * results * sizeof *c, GUARD_AFTER);
     for (size_t i = 0; i < inputs; i++) a[i] = (float)random_real();
@@ -253,7 +250,7 @@ START_TEST(threads_change_no_bit)
         cblas_sgemm(CblasColMajor, CblasTrans, CblasNoTrans, m, n, k, 0.7F, a, k, b, k, 0,
                     c + many * results, m);
         const char *log = capture_end();
-        assert_path(log, _i < 2 ? "depth-split" : "fused-pack");
+        assert_path(log, "depth-split");
         ck_assert_msg(log_has_field(log, "threads=1") != many, "%s", log);
     }
     ck_assert_mem_eq(c, c + results, results * sizeof *c);
@@ -272,8 +269,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, block_boundaries, 0, streaming_types());
     tcase_add_loop_test(tests, packs_large_blocks_and_reads_the_last_in_place, 0,
                         streaming_types() / 2);
-    tcase_add_loop_test(tests, a_batch_is_one_stay, 0, streaming_types() / 2);
-    tcase_add_test(tests, a_batch_of_pointers_is_one_stay);
+    tcase_add_loop_test(tests, a_batch_enters_streaming_mode_once, 0, streaming_types() / 2);
+    tcase_add_test(tests, a_batch_of_pointers_enters_streaming_mode_once);
     tcase_add_loop_test(tests, multiplies_by_prepacked_operands, 0, 2);
     tcase_add_loop_test(tests, threads_change_no_bit, 0, 4);
     Suite *suite = suite_create("sme_paths");

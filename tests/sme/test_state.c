@@ -162,7 +162,7 @@ START_TEST(nan_and_infinity_stay_in_their_row_and_column)
     capture_begin();
     cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, K, 1, a, m, b, K, 0, c, m);
     const char *log = capture_end();
-    assert_path(log, _i ? "fused-pack" : "b-packed+streaming");
+    assert_path(log, _i ? "depth-split" : "b-packed+streaming");
     for (int j = 0; j < n; j++)
         for (int i = 0; i < m; i++)
             ck_assert(j == n - 1 ? isnan(c[i + j * m])

@@ -51,7 +51,7 @@ INLINE void describe(struct unit_block *block, const struct gemm *g, real alpha)
     const struct tuning *tuning = &mopa_tuning;
     block->a.prefetch = block->b.prefetch = tuning->sme_prefetch;
 
-    block->prefetcher = NULL;
+    block->a.prefetcher = block->b.prefetcher = NULL;
     block->narrow_grids = tuning->sme_narrow_grids;
     block->split_depth = tuning->sme_split_depth;
     block->shares_panels = false;
@@ -108,16 +108,17 @@ static unsigned run_block(const struct block *given, bool sme2)
     }
 
     const bool overlap = mopa_tuning.sme_overlap && mopa_tuning.sme_prefetch;
-    if (overlap && given->foreseen)
-        block.a.prefetch = block.b.prefetch = 0; /* it is all in the cache */
-    else if (given->next || given->foreseen)
-        block.pack_in_loop = false; /* from DRAM, strips come at half the rate of whole columns */
+    /* A block that was prefetched still prefetches for itself, since a core may drop a prefetch.
+     * Only panels that the block before has packed are sure to be in the cache. */
+    if (given->foreseen && p->b_panels.packing == PACKED && p->gemm.b.data) block.b.prefetch = 0;
+    /* From DRAM, the strips of single panels come at half the rate of whole columns. */
+    if (given->foreseen ? !overlap : given->next != NULL) block.pack_in_loop = false;
     struct prefetcher prefetcher;
     if (overlap && given->next && mopa_start_prefetcher(&prefetcher, p, given->next, lanes()))
-        block.prefetcher = &prefetcher;
+        block.a.prefetcher = block.b.prefetcher = &prefetcher;
     const unsigned path = mopa_sme_call(runner(sme2), &block);
     if (!path) return 0;
-    return path | (block.prefetcher ? PATH_NEXT_FETCHED : 0U) |
+    return path | (block.a.prefetcher ? PATH_NEXT_FETCHED : 0U) |
            (block.shares_panels ? PATH_ONE_PACKING : 0U);
 }
 

@@ -1,9 +1,76 @@
-/* The depth loops. One source serves every grid of tiles, and operands packed or in place. */
-#include "units/sme/loop.h"
+/* The micro-kernels: loops over the depth that add outer products to a group of tiles. One source
+ * serves every grid of tiles, and operands packed or in place. */
+#include "units/sme/pacing.h"
+#include "units/sme/stages.h"
 
-INLINE void prefetch_steps(const struct reader *reader, ptrdiff_t offset, int vectors) STREAMING
+/* Inlined without being pruned, the loops would take megabytes of code and of stack. */
+#if !defined(__OPTIMIZE__)
+#undef INLINE
+#define INLINE static inline
+#endif
+
+/* Where a group reads an operand: a depth step's vectors are adjacent, unless they are in different
+ * panels of B. */
+struct reader {
+    const real *at;
+    ptrdiff_t step;
+    ptrdiff_t count; /* rows or columns from here to the edge of the block */
+    ptrdiff_t ahead; /* from reach(), or 0 if it has been read before */
+};
+
+struct loop {
+    struct reader a, b;
+    ptrdiff_t b_panel[4]; /* offsets; past the last panel of B, its first is read again */
+    ptrdiff_t depth;
+    struct pacing pacing;
+    struct reader next_a; /* in add_packing(): the source of A's next panel */
+    real *next_panel;
+};
+
+INLINE void start_reader(struct reader *reader, const struct operand *operand, bool in_place,
+                         ptrdiff_t index, ptrdiff_t count, ptrdiff_t depth, ptrdiff_t span,
+                         bool unread) STREAMING
 {
-    if (reader->ahead) prefetch_four(vectors, reader->at + reader->ahead + offset, reader->step);
+    const struct view *view = &operand->view;
+    const struct panels *panels = &operand->panels;
+    reader->count = count - index;
+    if (in_place) {
+        reader->step = view->step;
+        reader->at = (const real *)view->data + index * view->stride;
+        reader->ahead =
+            unread ? reach(operand->prefetch, count, span, view->stride, depth, view->step) : 0;
+    } else {
+        reader->step = panels->width;
+        reader->at = (const real *)panels->data + index / panels->width * panels->stride +
+                     index % panels->width;
+        /* What was packed earlier, like a model's weights, may have left the cache. */
+        const ptrdiff_t apart = panels->stride / panels->width;
+        reader->ahead = unread && panels->packing == PACKED
+                            ? reach(operand->prefetch, count, max(span, panels->width), apart,
+                                    depth, panels->width)
+                            : 0;
+    }
+}
+
+INLINE void start_loop(struct loop *loop, const struct unit_block *block, ptrdiff_t i, ptrdiff_t j,
+                       int mt, int nt) STREAMING
+{
+    loop->depth = block->k;
+    start_reader(&loop->a, &block->a, block->a.panels.packing == IN_PLACE, i, block->m, loop->depth,
+                 mt * lanes(), j == 0);
+    start_reader(&loop->b, &block->b, block->b.panels.packing == IN_PLACE, j, block->n, loop->depth,
+                 nt * lanes(), i == 0);
+    UNROLLED
+    for (int y = 0; y < 4; y++)
+        loop->b_panel[y] = block->b.panels.packing != IN_PLACE && y * lanes() < loop->b.count
+                               ? y * block->b.panels.stride
+                               : 0;
+    start_pacing(&loop->pacing, block->a.prefetcher, 4 * mt * nt);
+}
+
+INLINE void prefetch_steps(const struct reader *reader, int vectors) STREAMING
+{
+    if (reader->ahead) prefetch_four(vectors, reader->at + reader->ahead, reader->step);
 }
 
 /* A depth step's vectors are separate variables: GCC copies registers to form a tuple. */
@@ -12,9 +79,15 @@ INLINE zreal pick(int index, zreal v0, zreal v1, zreal v2, zreal v3) STREAMING
     return index == 0 ? v0 : index == 1 ? v1 : index == 2 ? v2 : v3;
 }
 
-/* Depth step d, which is 1, 2 or 4 adjacent vectors. Lanes past the edge of the block are zero. */
-INLINE void load_step(const struct reader *reader, int d, int vectors, zreal *v0, zreal *v1,
-                      zreal *v2, zreal *v3) STREAMING
+INLINE zreal load_part(const real *from, int index, ptrdiff_t count, bool whole) STREAMING
+{
+    return whole ? svld1_vnum(all_lanes(), from, index) : load_vector(from, index, count);
+}
+
+/* Depth step d, which is 1, 2 or 4 adjacent vectors. Lanes past the edge of the block are zero.
+ * Knowing that they are `whole` spares SME1 predicates, of which loads can use only eight. */
+INLINE void load_step(const struct reader *reader, int d, int vectors, bool whole, zreal *v0,
+                      zreal *v1, zreal *v2, zreal *v3) STREAMING
 {
     const real *from = reader->at + d * reader->step;
 #if IS_SME2
@@ -29,27 +102,26 @@ INLINE void load_step(const struct reader *reader, int d, int vectors, zreal *v0
         return;
     }
 #endif
-    *v0 = load_vector(from, 0, reader->count);
-    *v1 = vectors > 1 ? load_vector(from, 1, reader->count) : *v0;
-    *v2 = vectors > 2 ? load_vector(from, 2, reader->count) : *v0;
-    *v3 = vectors > 2 ? load_vector(from, 3, reader->count) : *v0;
+    *v0 = load_part(from, 0, reader->count, whole);
+    *v1 = vectors > 1 ? load_part(from, 1, reader->count, whole) : *v0;
+    *v2 = vectors > 2 ? load_part(from, 2, reader->count, whole) : *v0;
+    *v3 = vectors > 2 ? load_part(from, 3, reader->count, whole) : *v0;
 }
 
-/* The same for four vectors of A, which it also stores in their panel. */
-INLINE void copy_step(struct loop *loop, int d, zreal *v0, zreal *v1, zreal *v2, zreal *v3)
-    STREAMING
+/* Copies a depth step of A's next panel. The store is slow, and overlaps with outer products only
+ * because they do not wait for it, and there are sixteen of them to each. */
+INLINE void copy_step(struct loop *loop) STREAMING
 {
-    const zreal4 v = load_vectors(4, loop->a.at + d * loop->a.step, loop->a.count);
-    real *const to = loop->a_panel;
-    loop->a_panel += 4 * lanes();
-    __asm__("" : "+r"(loop->a_panel)); /* as opaque() */
-#if IS_SME2
-    svst1(svptrue_c8(), to, v);
-#else
+    struct reader *const from = &loop->next_a;
+    if (from->ahead) prefetch_vectors(SPAN, from->at + SPAN * lanes());
+    const zreal4 v = load_vectors(SPAN, from->at, from->count);
+    if (IS_SME2) store_vectors(SPAN, loop->next_panel, SPAN * lanes(), v, 0);
     UNROLLED
-    for (int q = 0; q < 4; q++) svst1_vnum(all_lanes(), to, q, vector_of(v, q));
-#endif
-    *v0 = svget4(v, 0), *v1 = svget4(v, 1), *v2 = svget4(v, 2), *v3 = svget4(v, 3);
+    for (int q = 0; q < SPAN; q++)
+        if (!IS_SME2) svst1_vnum(all_lanes(), loop->next_panel, q, vector_of(v, q));
+    from->at = opaque(from->at + from->step);
+    loop->next_panel += SPAN * lanes();
+    OPAQUE(loop->next_panel);
 }
 
 /* The next four depth steps of panel y of B, if `wanted`. */
@@ -73,11 +145,9 @@ INLINE void add_steps(struct loop *loop, int steps, int mt, int nt, bool packs_a
     for (int d = 0; d < steps; d++) {
         zreal a0, a1, a2, a3, b0 = vector_of(p0, d), b1 = vector_of(p1, d), b2 = vector_of(p2, d),
                               b3 = vector_of(p3, d);
-        if (packs_a)
-            copy_step(loop, d, &a0, &a1, &a2, &a3);
-        else
-            load_step(&loop->a, d, mt, &a0, &a1, &a2, &a3);
-        if (!packed_b) load_step(&loop->b, d, nt, &b0, &b1, &b2, &b3);
+        load_step(&loop->a, d, mt, packs_a, &a0, &a1, &a2, &a3);
+        if (packs_a && d % (4 / nt) == 0) copy_step(loop);
+        if (!packed_b) load_step(&loop->b, d, nt, false, &b0, &b1, &b2, &b3);
         UNROLLED
         for (int y = 0; y < nt; y++) {
             const zreal b = packed_b && !at_once
@@ -99,15 +169,17 @@ INLINE void run_loop(struct loop *loop, int mt, int nt, bool packs_a, bool packe
     STREAMING
 {
     for (ptrdiff_t left = loop->depth / 4; left > 0; left--) {
-        keep_pace(loop, 4);
-        prefetch_steps(&loop->a, 0, mt);
+        keep_pace(&loop->pacing);
+        prefetch_steps(&loop->a, mt);
+        if (!packed_b) prefetch_steps(&loop->b, nt);
         UNROLLED
-        for (int y = 0; y < (packed_b ? nt : 1); y++)
-            prefetch_steps(&loop->b, loop->b_panel[y], packed_b ? 1 : nt);
+        for (int y = 0; y < nt; y++)
+            if (packed_b && loop->b.ahead)
+                prefetch_vectors(4, loop->b.at + loop->b.ahead + loop->b_panel[y]);
         add_steps(loop, 4, mt, nt, packs_a, packed_b, subtract);
     }
     for (ptrdiff_t left = loop->depth % 4; left > 0; left--)
-        add_steps(loop, 1, mt, nt, packs_a, packed_b, subtract);
+        add_steps(loop, 1, mt, nt, false, packed_b, subtract);
 }
 
 INLINE void run_grid(const struct unit_block *block, struct loop *loop, int mt, int nt,
@@ -130,7 +202,7 @@ void add_products(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int 
     STREAMING
 {
     struct loop loop;
-    start_loop(&loop, block, i, j, mt, nt, false);
+    start_loop(&loop, block, i, j, mt, nt);
     if (IS_DOUBLE && mt == 4 && nt == 2)
         run_grid(block, &loop, 4, 2, false);
     else if (mt == 4)
@@ -145,14 +217,21 @@ void add_products(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int 
         run_grid(block, &loop, 1, 2, false);
     else
         run_grid(block, &loop, 1, 1, false);
-    end_loop(&loop, block);
+    end_pacing(&loop.pacing, block->a.prefetcher);
 }
 
-void add_packing(const struct unit_block *block, ptrdiff_t i) STREAMING
+void add_packing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, ptrdiff_t l) STREAMING
 {
+    const struct operand *a = &block->a;
+    const ptrdiff_t width = SPAN * lanes(), next = i + width;
     struct loop loop;
-    start_loop(&loop, block, i, 0, SPAN, TILES / SPAN, true);
-    loop.a_panel = (real *)block->a.panels.data + i / (SPAN * lanes()) * block->a.panels.stride;
+    start_loop(&loop, block, i, j, SPAN, TILES / SPAN);
+    loop.a.ahead = 0;
+    loop.next_a.at = (const real *)a->view.data + next + l * a->view.step;
+    loop.next_a.step = a->view.step;
+    loop.next_a.count = block->m - next;
+    loop.next_a.ahead = a->prefetch && loop.next_a.count > width;
+    loop.next_panel = (real *)a->panels.data + next / width * a->panels.stride + l * width;
     run_grid(block, &loop, SPAN, TILES / SPAN, true);
-    end_loop(&loop, block);
+    end_pacing(&loop.pacing, a->prefetcher);
 }

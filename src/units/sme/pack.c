@@ -1,71 +1,98 @@
 /* Packs real operands on the unit, which is slow to read what the core has just written. */
+#include "units/sme/pacing.h"
 #include "units/sme/stages.h"
 
-/* Transposing fills the rows of four tiles with up to 4 lanes() depth steps, then empties their
- * columns. Its halves are functions of their own because, merged, they spill registers. */
-static NOINLINE void fill_tiles(const real *from, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t steps,
-                                ptrdiff_t ahead) STREAMING
+/* Transposing fills the rows of a pair of tiles with 2 lanes() depth steps, then empties their
+ * columns. Two pairs take turns, so that the loads of one overlap with the stores of the other. */
+struct transposer {
+    const real *from; /* where the rows' next depth steps are */
+    real *to;
+    ptrdiff_t stride, rows, width, ahead;
+    ptrdiff_t left; /* depth steps still to store */
+};
+
+INLINE void fill_row(const struct transposer *t, int pair, ptrdiff_t row, const real *from,
+                     ptrdiff_t steps) STREAMING
 {
-    for (ptrdiff_t r = 0; r < rows; r++, from += stride) {
-        if (ahead) prefetch_vectors(4, from + ahead);
-        if (steps > 2 * lanes())
-            load_rows(4, za_row(0, r), from, steps);
-        else
-            load_rows(2, za_row(0, r), from, steps);
-    }
+    if (t->ahead) prefetch_line(from + t->ahead);
+    load_rows(2, za_row(2 * pair, row), from, steps);
 }
 
-INLINE void empty_tiles(real *to, ptrdiff_t steps, ptrdiff_t width, bool adjacent) STREAMING
+INLINE void store_steps(struct transposer *t, zreal4 v, bool adjacent) STREAMING
 {
     const ptrdiff_t each = IS_DOUBLE && !IS_SME2 ? min(lanes(), 4) : 4; /* 128 bits hold two */
+    if (adjacent) store_vectors(4, t->to, min(t->left, each) * lanes(), v, 0);
     UNROLLED
-    for (int tile = 0; tile < 4; tile++) {
-        for (ptrdiff_t s = 0; s < lanes() && steps > 0; s += 4, steps -= each, to += each * width) {
-            __asm__("" : "+r"(to), "+r"(steps)); /* as opaque() */
-            const zreal4 v = read_columns(tile, s);
-            if (adjacent) {
-                store_vectors(4, to, min(steps, each) * lanes(), v, 0);
-                continue;
-            }
+    for (int q = 0; q < 4; q++)
+        if (!adjacent && q < min(t->left, each))
+            svst1(all_lanes(), t->to + q * t->width, vector_of(v, q));
+    t->left -= each, t->to += each * t->width;
+    OPAQUE(t->to);
+    OPAQUE(t->left);
+}
+
+/* Empties a pair of tiles, and fills the other. */
+INLINE void exchange_pair(struct transposer *t, int pair, bool adjacent) STREAMING
+{
+    const ptrdiff_t next = t->left - 2 * lanes();
+    const real *from = t->from += 2 * lanes();
+    ptrdiff_t row = next > 0 ? 0 : t->rows;
+    UNROLLED
+    for (int tile = 2 * pair; tile < 2 * pair + 2; tile++) {
+        for (ptrdiff_t s = 0; s < lanes() && t->left > 0; s += 4) {
+            store_steps(t, read_columns(tile, s), adjacent);
             UNROLLED
-            for (int q = 0; q < 4; q++)
-                if (q < min(steps, each)) svst1(all_lanes(), to + q * width, vector_of(v, q));
+            for (int twice = 0; twice < 2; twice++)
+                if (row < t->rows)
+                    fill_row(t, !pair, row++, from, next), from = opaque(from + t->stride);
         }
     }
 }
 
-static NOINLINE void empty_into_panel(real *to, ptrdiff_t steps, ptrdiff_t width) STREAMING
+INLINE void transpose(struct transposer *t, struct pacing *pacing, bool adjacent) STREAMING
 {
-    if (width == lanes())
-        empty_tiles(to, steps, width, true);
-    else
-        empty_tiles(to, steps, width, false);
-}
-
-static NOINLINE void transpose(const real *from, ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t depth,
-                               real *to, ptrdiff_t width, ptrdiff_t ahead) STREAMING
-{
-    for (; depth > 0; depth -= 4 * lanes(), from += 4 * lanes(), to += 4 * lanes() * width) {
-        fill_tiles(from, stride, rows, depth, ahead);
-        empty_into_panel(to, depth, width);
+    for (ptrdiff_t row = 0; row < t->rows; row++)
+        fill_row(t, 0, row, t->from + row * t->stride, t->left);
+    while (t->left > 0) {
+        keep_pace(pacing);
+        exchange_pair(t, 0, adjacent);
+        exchange_pair(t, 1, adjacent);
     }
 }
 
-void pack_transposed(const real *from, ptrdiff_t stride, ptrdiff_t count, ptrdiff_t depth, real *to,
-                     ptrdiff_t width, ptrdiff_t panel_stride, ptrdiff_t prefetch) STREAMING
+/* A function of its own, since it needs nearly every register. */
+static NOINLINE void transpose_rows(const struct operand *operand, const real *from,
+                                    ptrdiff_t stride, ptrdiff_t rows, ptrdiff_t depth, real *to,
+                                    ptrdiff_t ahead) STREAMING
 {
-    const ptrdiff_t ahead = reach(prefetch, count, lanes(), stride, depth, 1);
+    struct transposer t;
+    t.from = from, t.to = to, t.stride = stride, t.rows = rows;
+    t.width = operand->panels.width, t.ahead = ahead, t.left = depth;
+    struct pacing pacing;
+    start_pacing(&pacing, operand->prefetcher, 4 * lanes());
+    if (t.width == lanes())
+        transpose(&t, &pacing, true);
+    else
+        transpose(&t, &pacing, false);
+    end_pacing(&pacing, operand->prefetcher);
+}
+
+void pack_transposed(const struct operand *operand, const real *from, ptrdiff_t stride,
+                     ptrdiff_t count, ptrdiff_t depth, real *to) STREAMING
+{
+    const ptrdiff_t width = operand->panels.width;
+    const ptrdiff_t ahead = reach(operand->prefetch, count, lanes(), stride, depth, 1);
+    const ptrdiff_t last = max(count - lanes(), 1); /* rows from here have none to prefetch */
     for (ptrdiff_t i = 0; i < count; i += lanes())
-        transpose(from + i * stride, stride, min(lanes(), count - i), depth,
-                  to + i / width * panel_stride + i % width, width, ahead);
+        transpose_rows(operand, from + i * stride, stride, min(lanes(), count - i), depth,
+                       to + i / width * operand->panels.stride + i % width, i < last ? ahead : 0);
 }
 
 /* Goes through the source in the order of memory, so each depth step visits every panel. */
 static void pack_copied(const real *from, ptrdiff_t step, ptrdiff_t count, ptrdiff_t depth,
-                        real *to, ptrdiff_t width, ptrdiff_t panel_stride, ptrdiff_t prefetch)
+                        real *to, ptrdiff_t width, ptrdiff_t panel_stride, ptrdiff_t ahead)
     STREAMING
 {
-    const ptrdiff_t ahead = depth_reach(prefetch, depth, step);
     const ptrdiff_t panels = width == lanes() ? 4 : 1; /* that one load fills */
     for (ptrdiff_t l = 0; l < depth; l++, from += step, to += width) {
         real *panel = to;
@@ -89,10 +116,10 @@ INLINE void pack_general(const real *from, ptrdiff_t stride, ptrdiff_t step, ptr
 {
     const struct panels *panels = &operand->panels;
     if (stride == 1)
-        pack_copied(from, step, count, depth, to, panels->width, panels->stride, operand->prefetch);
+        pack_copied(from, step, count, depth, to, panels->width, panels->stride,
+                    depth_reach(operand->prefetch, depth, step));
     else
-        pack_transposed(from, stride, count, depth, to, panels->width, panels->stride,
-                        operand->prefetch);
+        pack_transposed(operand, from, stride, count, depth, to);
 }
 
 /* Element (0, 0) of the view that has stride and step swapped, and so reads the mirror image. */
@@ -166,14 +193,13 @@ static NOINLINE void pack_symmetric(const struct operand *operand, ptrdiff_t cou
     }
 }
 
-void pack_panel(const struct operand *operand, ptrdiff_t i, ptrdiff_t count, ptrdiff_t depth)
-    STREAMING
+void copy_panel(const struct unit_block *block, ptrdiff_t i, ptrdiff_t l) STREAMING
 {
-    const struct view *view = &operand->view;
-    const struct panels *panels = &operand->panels;
-    pack_general((const real *)view->data + i * view->stride, view->stride, view->step,
-                 min(panels->width, count - i), depth,
-                 (real *)panels->data + i / panels->width * panels->stride, operand);
+    const struct operand *a = &block->a;
+    const ptrdiff_t width = SPAN * lanes(), step = a->view.step, depth = block->k - l;
+    pack_copied((const real *)a->view.data + i + l * step, step, min(width, block->m - i), depth,
+                (real *)a->panels.data + i / width * a->panels.stride + l * width, width, 0,
+                reach(a->prefetch, block->m - i, width, 1, depth, step));
 }
 
 void pack_real(const struct operand *operand, ptrdiff_t count, ptrdiff_t depth) STREAMING

@@ -71,8 +71,8 @@ INLINE void pack_a_along(const struct unit_block *block) STREAMING
     const ptrdiff_t width = 4 * lanes(), stride = block->a.view.stride;
     real *panel = block->a.panels.data;
     for (ptrdiff_t i = 0; i < block->m; i += width, panel += block->a.panels.stride) {
-        pack_transposed((const real *)block->a.view.data + i * stride, 2 * stride,
-                        min(width, block->m - i) / 2, block->k, panel, width, 0, block->a.prefetch);
+        pack_transposed(&block->a, (const real *)block->a.view.data + i * stride, 2 * stride,
+                        min(width, block->m - i) / 2, block->k, panel);
         interleave(block, panel);
     }
 }
@@ -99,8 +99,8 @@ INLINE void pack_b_across(const struct unit_block *block) STREAMING
 INLINE void pack_b_along(const struct unit_block *block) STREAMING
 {
     real *panel = block->b.panels.data;
-    pack_transposed(block->b.view.data, 2 * block->b.view.stride, block->n, block->k, panel,
-                    lanes(), block->b.panels.stride, block->b.prefetch);
+    pack_transposed(&block->b, block->b.view.data, 2 * block->b.view.stride, block->n, block->k,
+                    panel);
     if (!block->b.form->conjugate) return;
     for (ptrdiff_t j = 0; j < block->n; j += lanes(), panel += block->b.panels.stride)
         for (ptrdiff_t l = 1; l < block->k; l += 2) {

@@ -47,14 +47,18 @@ static ptrdiff_t lines_in(const struct region *r)
     return ((r->last - r->start) / r->pitch + 1) * (ceil_div(r->bytes, LONGEST_LINE) + !aligned);
 }
 
-/* A block's outer products. Erring low only ends the
- * prefetching early. */
-static ptrdiff_t outer_products(const struct product *p, ptrdiff_t lanes)
+/* About a block's cycles: one for each outer product, and for each vector that is transposed. Too
+ * few only ends the prefetching early. */
+static ptrdiff_t cycles_of(const struct product *p, ptrdiff_t lanes)
 {
     const struct gemm *g = &p->gemm;
     const ptrdiff_t reals = reals_per_element(p->type);
-    const ptrdiff_t products = ceil_div(g->m * reals, lanes) * ceil_div(g->n, lanes) * g->k * reals;
-    return overlap_of(p->c_triangle, g->m, g->n) == INSIDE ? products : products / 2;
+    const ptrdiff_t rows = ceil_div(g->m * reals, lanes), columns = ceil_div(g->n, lanes);
+    ptrdiff_t cycles = rows * columns;
+    if (overlap_of(p->c_triangle, g->m, g->n) != INSIDE) return cycles * g->k * reals / 2;
+    if (p->a_panels.packing == PACK_NOW && g->a.stride != 1) cycles += rows / reals;
+    if (p->b_panels.packing == PACK_NOW && g->b.stride != 1) cycles += columns;
+    return cycles * g->k * reals;
 }
 
 bool mopa_start_prefetcher(struct prefetcher *prefetcher, const struct product *current,
@@ -74,10 +78,10 @@ bool mopa_start_prefetcher(struct prefetcher *prefetcher, const struct product *
         *region++ = wanted[i];
     }
     region->bytes = 0;
-    const ptrdiff_t products = outer_products(current, lanes);
-    if (!lines || !products) return false;
+    const ptrdiff_t cycles = cycles_of(current, lanes);
+    if (!lines || !cycles) return false;
     const char *const start = prefetcher->regions->start;
     prefetcher->cursor = (struct cursor){prefetcher->regions, start, line_before(start)};
-    prefetcher->pace = ceil_div(lines * WHOLE_LINE, products);
+    prefetcher->pace = ceil_div(lines * WHOLE_LINE, cycles);
     return true;
 }

@@ -23,7 +23,7 @@ enum { WHOLE_LINE = 1 << 16 }; /* a pace counts fractions of a line */
 struct prefetcher {
     struct region regions[4]; /* of A, B and C, up to one without bytes */
     struct cursor cursor;     /* where the last depth loop stopped */
-    ptrdiff_t pace;           /* for each tile and depth step */
+    ptrdiff_t pace;           /* for each cycle of the unit */
 };
 
 /* Sets out what `next` reads and `current` does not. Returns false if there is nothing to fetch. */

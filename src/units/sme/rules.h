@@ -72,15 +72,7 @@ INLINE ptrdiff_t in_place_limit(const struct tuning *tuning, const struct gemm *
                                 enum side side, ptrdiff_t kc, ptrdiff_t lanes, ptrdiff_t size)
 {
     const struct view *view = side == SIDE_A ? &gemm->a : &gemm->b;
-    if (view->stride != 1) {
-        if (min(gemm->m, gemm->n) > lanes) return 0;
-        /* Read once, so transposed as it is multiplied. If both could be, B is. */
-        const bool b_once = gemm->m <= lanes && gemm->b.stride != 1;
-        const bool once = side == SIDE_B ? b_once : gemm->n <= lanes && !b_once;
-        const bool deep = tuning->sme_fuse_depth && kc >= tuning->sme_fuse_depth;
-        return once && deep && lanes >= 4 ? PTRDIFF_MAX : 0;
-    }
-    if (!tuning->sme_in_place) return 0;
+    if (view->stride != 1 || !tuning->sme_in_place) return 0;
     const ptrdiff_t pitch = view->step * size;
     const ptrdiff_t across = side == SIDE_A ? gemm->n : gemm->m;
     if (across <= lanes || (across <= 2 * lanes && kc * pitch <= tuning->sme_panel_reach))

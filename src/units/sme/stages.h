@@ -8,13 +8,12 @@
 #include "units/sme/za.h"
 
 #define pack_real VARIANT(mopa_pack_real)
-#define pack_panel VARIANT(mopa_pack_panel)
+#define copy_panel VARIANT(mopa_copy_panel)
 #define pack_complex VARIANT(mopa_pack_complex)
 #define pack_transposed VARIANT(mopa_pack_transposed)
 #define start_tiles VARIANT(mopa_start_tiles)
 #define add_products VARIANT(mopa_add_products)
 #define add_packing VARIANT(mopa_add_packing)
-#define add_transposing VARIANT(mopa_add_transposing)
 #define sum_tiles VARIANT(mopa_sum_tiles)
 #define finish_tiles VARIANT(mopa_finish_tiles)
 
@@ -23,13 +22,12 @@
 void pack_real(const struct operand *operand, ptrdiff_t count, ptrdiff_t depth) STREAMING;
 void pack_complex(const struct unit_block *block, enum side side) STREAMING;
 
-/* The same for the one panel of a real, general operand that starts at row i. */
-void pack_panel(const struct operand *operand, ptrdiff_t i, ptrdiff_t count, ptrdiff_t depth)
-    STREAMING;
+/* The same for A's panel at row i, from depth step l on, where A needs only copying. */
+void copy_panel(const struct unit_block *block, ptrdiff_t i, ptrdiff_t l) STREAMING;
 
-/* Packs rows that run along the depth, `stride` apart. `prefetch` is as in struct operand. */
-void pack_transposed(const real *from, ptrdiff_t stride, ptrdiff_t count, ptrdiff_t depth, real *to,
-                     ptrdiff_t width, ptrdiff_t panel_stride, ptrdiff_t prefetch) STREAMING;
+/* Packs `count` rows of reals that run along the depth, `stride` apart, as the operand's panels. */
+void pack_transposed(const struct operand *operand, const real *from, ptrdiff_t stride,
+                     ptrdiff_t count, ptrdiff_t depth, real *to) STREAMING;
 
 /* Sets the group's tiles to C or to zero, and the others among the first four to zero. */
 void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
@@ -39,14 +37,9 @@ void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int m
 void add_products(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING;
 
-/* The depth loop of a group that fills ZA, four tiles high and in the block's first column. It
- * reads A from its source, and leaves it in its panel. */
-void add_packing(const struct unit_block *block, ptrdiff_t i) STREAMING;
-
-/* The depth loop of one tile whose operand on `side` runs along the depth, and goes from memory
- * through ZA straight into the products. Returns how many tiles share the sum. */
-int add_transposing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, enum side side)
-    STREAMING;
+/* The same for a group that fills ZA and is four tiles high. For each column of tiles, it also
+ * packs block->k / 4 depth steps of A's next panel, from step l on. */
+void add_packing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, ptrdiff_t l) STREAMING;
 
 /* Adds the tiles from `used` up to `spread` into the first `used`. */
 void sum_tiles(int used, int spread) STREAMING;
@@ -86,5 +79,7 @@ INLINE ptrdiff_t depth_reach(ptrdiff_t prefetch, ptrdiff_t depth, ptrdiff_t step
 INLINE ptrdiff_t reach(ptrdiff_t prefetch, ptrdiff_t count, ptrdiff_t span, ptrdiff_t stride,
                        ptrdiff_t depth, ptrdiff_t step) STREAMING
 {
-    return prefetch && count > span ? span * stride : depth_reach(prefetch, depth, step);
+    if (!prefetch || count <= span) return depth_reach(prefetch, depth, step);
+    /* Unaligned rows start in a line that is being read already, and end in one more. */
+    return span * stride + (stride == 1 ? LONGEST_LINE / (ptrdiff_t)sizeof(real) - 1 : 0);
 }

@@ -12,6 +12,7 @@ struct operand {
     struct panels panels;
     const struct form *form;
     ptrdiff_t prefetch; /* depth steps to fetch ahead while reading it; 0 for no prefetch */
+    struct prefetcher *prefetcher; /* of the next block, the same for both operands; or NULL */
 };
 
 struct unit_block {
@@ -31,10 +32,8 @@ struct unit_block {
     real alpha, alpha_imag, beta; /* to be read with splat_from_core() */
 
     ptrdiff_t narrow_grids, split_depth; /* the knobs of those names */
-    bool pack_in_loop;                   /* A's panels are filled as they are first read */
-    bool shares_panels;                  /* B is A's transpose, and is read from A's panels */
-
-    struct prefetcher *prefetcher; /* or NULL */
+    bool pack_in_loop;  /* A's panels are each filled while the one before is first read */
+    bool shares_panels; /* B is A's transpose, and is read from A's panels */
 
     const struct batch *batch; /* or NULL */
     struct unit_block *item;   /* in a batch: this block, to be pointed at each product */

@@ -4,11 +4,6 @@
  * tiles, from the square's shape alone, so cutting C between squares changes no bit. */
 #include "units/sme/stages.h"
 
-INLINE bool needs_transposing(const struct operand *operand) STREAMING
-{
-    return operand->panels.packing == IN_PLACE && operand->view.stride != 1;
-}
-
 /* Fetches the C of the same group in the next square. */
 INLINE void prefetch_next(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING
@@ -21,39 +16,31 @@ INLINE void prefetch_next(const struct unit_block *block, ptrdiff_t i, ptrdiff_t
             prefetch_line(block->c + row + x * lanes() + column * block->ldc);
 }
 
+/* With `copied` not negative, it also packs A's next panel from that depth step on. */
 INLINE unsigned run_group(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt,
-                          bool packs_a) STREAMING
+                          ptrdiff_t copied) STREAMING
 {
     if (first_row(block, j) >= min(i + mt * lanes(), block->m) ||
         end_row(block, min(j + nt * lanes(), block->n) - 1) <= i)
         return 0;
     start_tiles(block, i, j, mt, nt);
     if (block->a.prefetch) prefetch_next(block, i, j, mt, nt);
-    unsigned path = PATH_GRID_SQUARE;
-    if (needs_transposing(&block->a) || needs_transposing(&block->b)) {
-        sum_tiles(1, add_transposing(block, i, j, needs_transposing(&block->a) ? SIDE_A : SIDE_B));
-        path = PATH_FUSED_PACK;
-    } else {
-        if (packs_a)
-            add_packing(block, i);
-        else
-            add_products(block, i, j, mt, nt);
-        if (mt * nt < 4) {
-            sum_tiles(mt * nt, 4);
-            path = PATH_DEPTH_SPLIT;
-        } else if (mt == 1 || nt == 1) {
-            path = nt == 1 ? PATH_GRID_TALL : PATH_GRID_WIDE;
-        }
-    }
+    if (copied >= 0)
+        add_packing(block, i, j, copied);
+    else
+        add_products(block, i, j, mt, nt);
+    if (mt * nt < 4) sum_tiles(mt * nt, 4);
     finish_tiles(block, i, j, mt, nt);
-    return path;
+    return mt * nt < 4 ? PATH_DEPTH_SPLIT
+           : nt == 1   ? PATH_GRID_TALL
+           : mt == 1   ? PATH_GRID_WIDE
+                       : PATH_GRID_SQUARE;
 }
 
 /* The grid's height for a strip of a square, with `rows` x `columns` tiles still to do. */
 INLINE int grid_height(const struct unit_block *block, ptrdiff_t rows, ptrdiff_t columns,
                        bool masked) STREAMING
 {
-    if (needs_transposing(&block->a) || needs_transposing(&block->b)) return 1;
     /* Along the diagonal of a triangle, short grids can leave more out. */
     if (IS_DOUBLE && rows == 4 && !masked) return 4;
     if (!block->narrow_grids) return 2;
@@ -63,7 +50,6 @@ INLINE int grid_height(const struct unit_block *block, ptrdiff_t rows, ptrdiff_t
 
 INLINE int grid_width(const struct unit_block *block, int mt, ptrdiff_t columns) STREAMING
 {
-    if (needs_transposing(&block->a) || needs_transposing(&block->b)) return 1;
     if (IS_DOUBLE && mt == 4 && (columns > 1 || !block->narrow_grids)) return 2;
     const ptrdiff_t least = block->split_depth;
     return mt * columns <= 2 && least && block->k >= least ? (int)columns : 4 / mt;
@@ -74,18 +60,19 @@ INLINE unsigned run_square(const struct unit_block *block, ptrdiff_t i, ptrdiff_
     const ptrdiff_t rows = min(SPAN, ceil_div(block->m - i, lanes()));
     const ptrdiff_t columns = min(SPAN, ceil_div(block->n - j, lanes()));
     const bool masked = is_masked(block, i, j, SPAN, SPAN);
-    /* Only a whole tall grid reads all of a panel, and not if it needs that panel for B as well. */
-    const bool unpacked = block->pack_in_loop && j == 0;
-    const bool packs_a = unpacked && rows == SPAN && !masked && !(block->shares_panels && i == 0);
-    if (unpacked && !packs_a) pack_panel(&block->a, i, block->m, block->k);
-    unsigned path = packs_a ? PATH_PACK_IN_LOOP : 0;
+    const bool packs_next = block->pack_in_loop && j == 0 && i + SPAN * lanes() < block->m;
+    ptrdiff_t copied = 0; /* depth steps of that next panel */
+    unsigned path = 0;
     for (int x = 0, mt; x < rows; x += mt) {
         mt = grid_height(block, rows - x, columns, masked);
         for (int y = 0, nt; y < columns; y += nt) {
             nt = grid_width(block, mt, columns - y);
-            path |= run_group(block, i + x * lanes(), j + y * lanes(), mt, nt, packs_a && y == 0);
+            const bool packs = packs_next && !masked && mt * nt == TILES;
+            path |= run_group(block, i + x * lanes(), j + y * lanes(), mt, nt, packs ? copied : -1);
+            if (packs) copied += nt * (block->k / 4), path |= PATH_PACK_IN_LOOP;
         }
     }
+    if (packs_next) copy_panel(block, i + SPAN * lanes(), copied);
     return path;
 }
 
@@ -96,7 +83,9 @@ INLINE unsigned prepare(const struct unit_block *block, enum side side) STREAMIN
         return side == SIDE_A ? PATH_A_IN_PLACE : PATH_B_IN_PLACE;
     if (operand->panels.packing == PACK_NOW && block->reals == 2)
         pack_complex(block, side);
-    else if (operand->panels.packing == PACK_NOW && !(side == SIDE_A && block->pack_in_loop))
+    else if (side == SIDE_A && block->pack_in_loop)
+        copy_panel(block, 0, 0);
+    else if (operand->panels.packing == PACK_NOW)
         pack_real(operand, side == SIDE_A ? block->m : block->n, block->k);
     return side == SIDE_A ? PATH_A_PACKED : PATH_B_PACKED;
 }
