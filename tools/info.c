@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "calibrate/calibrate.h"
 #include "config/tuning.h"
 #include "cpu/cpu.h"
 #include "mopa.h"
@@ -12,9 +13,11 @@
 #include "threading/limits.h"
 
 static const char USAGE[] =
-    "usage: mopa-info [--self-test]\n"
+    "usage: mopa-info [--self-test | --calibrate [--quick]]\n"
     "Prints what Mopa finds on this machine, what it chooses, and why.\n"
-    "--self-test checks every backend and path that can run here instead.\n";
+    "--self-test checks every backend and path that can run here instead.\n"
+    "--calibrate times this chip's SME unit and races Mopa's settings, in about a minute.\n"
+    "It stores nothing. With --quick it is short enough for an emulator, and rough.\n";
 
 static void print_cpu(const struct cpu *cpu)
 {
@@ -77,7 +80,7 @@ static void print_masking(void)
 {
     const bool masked = mopa_tuning.mask_signals;
     printf("signals:       %s in streaming mode (MOPA_MASK_SIGNALS=%d); masking costs %lld ns a "
-           "stay\n",
+           "call\n",
            masked ? "masked" : "not masked", masked, (long long)masking_ns());
 }
 
@@ -93,10 +96,23 @@ static void print_info(void)
     if (mopa_streaming_bytes()) print_masking();
 }
 
+static bool run_calibration(bool quick)
+{
+    print_info();
+#if MOPA_HAVE_SME
+    if (strncmp(mopa_backend(), "sme", 3) == 0) return calibrate(quick);
+#endif
+    (void)quick;
+    (void)fputs("mopa-info: --calibrate needs an SME backend\n", stderr);
+    return false;
+}
+
 int main(int argc, char **argv)
 {
     const char *option = argc == 2 ? argv[1] : "";
     if (strcmp(option, "--self-test") == 0) return self_test() ? 0 : 1;
+    const bool quick = argc == 3 && strcmp(argv[2], "--quick") == 0;
+    if (strcmp(quick ? argv[1] : option, "--calibrate") == 0) return run_calibration(quick) ? 0 : 1;
     if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) return fputs(USAGE, stdout) < 0;
     if (argc > 1) {
         (void)fputs(USAGE, stderr);
