@@ -21,14 +21,13 @@ enum path {
     PATH_GRID_TALL = 1 << 16,
     PATH_GRID_WIDE = 1 << 17,
     PATH_DEPTH_SPLIT = 1 << 18,
-    PATH_FUSED_PACK = 1 << 19,
-    PATH_LEAF = 1 << 20, /* trsm or trmm took a triangle whole */
-    PATH_PANEL = 1 << 21,
-    PATH_AHEAD = 1 << 22,
-    PATH_NEXT_FETCHED = 1 << 23, /* a block prefetched the next while it computed */
-    PATH_PACK_IN_LOOP = 1 << 24,
-    PATH_ONE_PACKING = 1 << 25, /* the same panels served as A and as B */
-    PATH_PREFETCH = 1 << 26,    /* SIMD tiles prefetched an operand */
-    PATH_ONE_ROW = 1 << 27,     /* a narrow format's kernel for a single column of C */
-    PATH_SLICED = 1 << 28,      /* a layer's slices of the depth were added in double */
+    PATH_LEAF = 1 << 19, /* trsm or trmm took a triangle whole */
+    PATH_PANEL = 1 << 20,
+    PATH_AHEAD = 1 << 21,
+    PATH_NEXT_FETCHED = 1 << 22, /* a block prefetched the next while it computed */
+    PATH_PACK_IN_LOOP = 1 << 23,
+    PATH_ONE_PACKING = 1 << 24, /* the same panels served as A and as B */
+    PATH_PREFETCH = 1 << 25,    /* SIMD tiles prefetched an operand */
+    PATH_ONE_ROW = 1 << 26,     /* a narrow format's kernel for a single column of C */
+    PATH_SLICED = 1 << 27,      /* a layer's slices of the depth were added in double */
 };

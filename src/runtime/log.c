@@ -6,11 +6,11 @@
 
 /* In the order of enum path. */
 static const char *const PATH_NAMES[] = {
-    "scale",        "tiny",        "direct",    "blocked",     "dot",        "flipped",
-    "shared",       "batch",       "no-memory", "a-in-place",  "a-packed",   "b-in-place",
-    "b-packed",     "prepacked",   "streaming", "grid-square", "grid-tall",  "grid-wide",
-    "depth-split",  "fused-pack",  "leaf",      "panel",       "look-ahead", "next-fetched",
-    "pack-in-loop", "one-packing", "prefetch",  "one-row",     "sliced",
+    "scale",       "tiny",      "direct",    "blocked",     "dot",          "flipped",
+    "shared",      "batch",     "no-memory", "a-in-place",  "a-packed",     "b-in-place",
+    "b-packed",    "prepacked", "streaming", "grid-square", "grid-tall",    "grid-wide",
+    "depth-split", "leaf",      "panel",     "look-ahead",  "next-fetched", "pack-in-loop",
+    "one-packing", "prefetch",  "one-row",   "sliced",
 };
 
 void mopa_log(const struct call *call)

@@ -71,12 +71,12 @@ START_TEST(masking_signals_raises_the_least_work)
 {
     struct tuning tuning = mopa_tuning;
     tuning.mask_signals = false;
-    ck_assert(repays_streaming(&tuning, 16, 16, 16, 4));
+    ck_assert(worth_streaming(&tuning, 16, 16, 16, 4));
     tuning.mask_signals = true;
-    ck_assert(!repays_streaming(&tuning, 16, 16, 63, 4));
-    ck_assert(repays_streaming(&tuning, 16, 16, 64, 4));
+    ck_assert(!worth_streaming(&tuning, 16, 16, 63, 4));
+    ck_assert(worth_streaming(&tuning, 16, 16, 64, 4));
     tuning.sme_mask_ns = 0;
-    ck_assert(repays_streaming(&tuning, 16, 16, 16, 4));
+    ck_assert(worth_streaming(&tuning, 16, 16, 16, 4));
 }
 END_TEST
 

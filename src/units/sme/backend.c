@@ -192,12 +192,12 @@ static unsigned batch_sme2(const struct gemm *g, const struct batch *batch)
 
 static bool accepts(const struct gemm *g)
 {
-    return repays_streaming(&mopa_tuning, g->m, g->n, g->k, SIZE);
+    return worth_streaming(&mopa_tuning, g->m, g->n, g->k, SIZE);
 }
 
 static bool accepts_complex(const struct gemm *g)
 {
-    return repays_streaming(&mopa_tuning, 2 * g->m, g->n, 2 * g->k, SIZE);
+    return worth_streaming(&mopa_tuning, 2 * g->m, g->n, 2 * g->k, SIZE);
 }
 
 static void plan(struct plan *to, const struct product *product, const struct gemm_kernel *kernel,
@@ -212,7 +212,7 @@ static struct panels layout(enum side side, ptrdiff_t depth)
     return (struct panels){PACK_NOW, NULL, width, width * depth, .interleaved = false};
 }
 
-static bool wants_gemv(ptrdiff_t m, ptrdiff_t n)
+static bool accepts_gemv(ptrdiff_t m, ptrdiff_t n)
 {
     enum { NEON_BYTES_PER_NS = 128 }; /* about: half of what it reads from L1 */
     const struct tuning *tuning = &mopa_tuning;
@@ -225,10 +225,10 @@ static bool wants_gemv(ptrdiff_t m, ptrdiff_t n)
 static unsigned gemv(const struct gemm *g)
 {
     const bool dots = g->a.stride != 1, prefetch = mopa_tuning.sme_prefetch != 0;
-    const struct streamed block =
-        dots ? (struct streamed){g->k, g->m, g->a.data, g->a.stride, g->b.data, 1, g->c, prefetch}
-             : (struct streamed){g->m,      g->k,      g->a.data, g->a.step,
-                                 g->b.data, g->b.step, g->c,      prefetch};
+    const struct unit_gemv block =
+        dots ? (struct unit_gemv){g->k, g->m, g->a.data, g->a.stride, g->b.data, 1, g->c, prefetch}
+             : (struct unit_gemv){g->m,      g->k,      g->a.data, g->a.step,
+                                  g->b.data, g->b.step, g->c,      prefetch};
     return mopa_sme_call(dots ? TYPED(mopa_sme2_dots) : TYPED(mopa_sme2_combine), &block);
 }
 
@@ -241,4 +241,4 @@ const struct gemm_kernel TYPED(mopa_gemm_sme) = {accepts, TABLE(sme)};
 const struct gemm_kernel TYPED(mopa_gemm_sme2) = {accepts, TABLE(sme2)};
 const struct gemm_kernel COMPLEX_TYPED(mopa_gemm_sme) = {accepts_complex, TABLE(sme)};
 const struct gemm_kernel COMPLEX_TYPED(mopa_gemm_sme2) = {accepts_complex, TABLE(sme2)};
-const struct gemv_kernel TYPED(mopa_gemv_sme2) = {wants_gemv, gemv, mopa_sme_thread_limit};
+const struct gemv_kernel TYPED(mopa_gemv_sme2) = {accepts_gemv, gemv, mopa_sme_thread_limit};

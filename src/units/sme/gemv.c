@@ -18,7 +18,7 @@ INLINE zreal4 stream(const real *from, ptrdiff_t count, ptrdiff_t ahead) STREAMI
 
 unsigned TYPED(mopa_sme2_combine)(const void *argument) STREAMING
 {
-    const struct streamed *block = argument;
+    const struct unit_gemv *block = argument;
     const ptrdiff_t height = 4 * lanes() * groups();
     for (ptrdiff_t i = 0; i < block->m; i += height) {
         const ptrdiff_t rows = min(height, block->m - i);
@@ -42,7 +42,7 @@ unsigned TYPED(mopa_sme2_combine)(const void *argument) STREAMING
 
 /* Leaves the partial sums of column j + r in row r of tile 0, for four values of r from `first`, a
  * quarter of the tile apart. Columns past the last repeat it. */
-INLINE void dot_four(const struct streamed *block, ptrdiff_t j, ptrdiff_t first) STREAMING
+INLINE void dot_four(const struct unit_gemv *block, ptrdiff_t j, ptrdiff_t first) STREAMING
 {
     const ptrdiff_t m = block->m;
     const ptrdiff_t ahead =
@@ -68,7 +68,7 @@ INLINE void dot_four(const struct streamed *block, ptrdiff_t j, ptrdiff_t first)
 
 unsigned TYPED(mopa_sme2_dots)(const void *argument) STREAMING
 {
-    const struct streamed *block = argument;
+    const struct unit_gemv *block = argument;
     for (ptrdiff_t j = 0; j < block->n; j += lanes()) {
         if (j) svzero_za();
         for (ptrdiff_t first = 0; 4 * first < lanes(); first++) dot_four(block, j, first);

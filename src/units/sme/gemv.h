@@ -5,7 +5,7 @@
 #include "base/real.h"
 #include "units/sme/gateway.h"
 
-struct streamed {
+struct unit_gemv {
     ptrdiff_t m, n;
     const real *a;
     ptrdiff_t lda;

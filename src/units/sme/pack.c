@@ -81,7 +81,7 @@ void pack_transposed(const struct operand *operand, const real *from, ptrdiff_t 
                      ptrdiff_t count, ptrdiff_t depth, real *to) STREAMING
 {
     const ptrdiff_t width = operand->panels.width;
-    const ptrdiff_t ahead = reach(operand->prefetch, count, lanes(), stride, depth, 1);
+    const ptrdiff_t ahead = ahead_in_panels(operand->prefetch, count, lanes(), stride, depth, 1);
     const ptrdiff_t last = max(count - lanes(), 1); /* rows from here have none to prefetch */
     for (ptrdiff_t i = 0; i < count; i += lanes())
         transpose_rows(operand, from + i * stride, stride, min(lanes(), count - i), depth,
@@ -117,7 +117,7 @@ INLINE void pack_general(const real *from, ptrdiff_t stride, ptrdiff_t step, ptr
     const struct panels *panels = &operand->panels;
     if (stride == 1)
         pack_copied(from, step, count, depth, to, panels->width, panels->stride,
-                    depth_reach(operand->prefetch, depth, step));
+                    ahead_in_depth(operand->prefetch, depth, step));
     else
         pack_transposed(operand, from, stride, count, depth, to);
 }
@@ -199,7 +199,7 @@ void copy_panel(const struct unit_block *block, ptrdiff_t i, ptrdiff_t l) STREAM
     const ptrdiff_t width = SPAN * lanes(), step = a->view.step, depth = block->k - l;
     pack_copied((const real *)a->view.data + i + l * step, step, min(width, block->m - i), depth,
                 (real *)a->panels.data + i / width * a->panels.stride + l * width, width, 0,
-                reach(a->prefetch, block->m - i, width, 1, depth, step));
+                ahead_in_panels(a->prefetch, block->m - i, width, 1, depth, step));
 }
 
 void pack_real(const struct operand *operand, ptrdiff_t count, ptrdiff_t depth) STREAMING

@@ -33,7 +33,7 @@ INLINE void expand(const struct unit_block *block, bool adjust, zreal alpha, zre
 INLINE void pack_a_across(const struct unit_block *block, bool adjust) STREAMING
 {
     const ptrdiff_t width = 4 * lanes(), step = 2 * block->a.view.step;
-    const ptrdiff_t ahead = depth_reach(block->a.prefetch, block->k / 2, step);
+    const ptrdiff_t ahead = ahead_in_depth(block->a.prefetch, block->k / 2, step);
     const real *from = block->a.view.data;
     const zreal alpha = splat_from_core(&block->alpha),
                 alpha_imag = splat_from_core(&block->alpha_imag);
@@ -80,7 +80,7 @@ INLINE void pack_a_along(const struct unit_block *block) STREAMING
 INLINE void pack_b_across(const struct unit_block *block) STREAMING
 {
     const ptrdiff_t step = 2 * block->b.view.step,
-                    ahead = depth_reach(block->b.prefetch, block->k / 2, step);
+                    ahead = ahead_in_depth(block->b.prefetch, block->k / 2, step);
     const real *from = block->b.view.data;
     for (ptrdiff_t l = 0; l < block->k; l += 2, from += step) {
         real *to = (real *)block->b.panels.data + l * lanes();

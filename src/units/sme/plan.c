@@ -17,7 +17,7 @@ static ptrdiff_t block_size(ptrdiff_t total, ptrdiff_t limit, ptrdiff_t unit)
 }
 
 /* Each block of the depth is a pass over C, and each block of columns a pass over A, so B's block
- * is about square. It shares the resident room with the next one's source. Rows cost nothing to
+ * is about square. It shares resident_bytes() with the next one's source. Rows cost nothing to
  * cut: blocks of A and C, and the next ones, share what is left of the cache.
  *
  * With few rows, no block of B is used twice, and a smaller one shortens the wait for the first. */
@@ -28,14 +28,14 @@ static void plan_blocks(struct plan *plan, const struct product *product, ptrdif
     const ptrdiff_t size = real_size(product->type), reals = reals_per_element(product->type);
     const ptrdiff_t m = round_up(product->gemm.m * reals, plan->a_width);
     const ptrdiff_t n = round_up(product->gemm.n, lanes), k = product->gemm.k * reals;
-    const ptrdiff_t room = resident_bytes(machine->cpu, tuning) / size, grain = SPAN * lanes;
+    const ptrdiff_t budget = resident_bytes(machine->cpu, tuning) / size, grain = SPAN * lanes;
     const ptrdiff_t workspace = (PANELS_BYTES - 1024) / size; /* less what alignment may take */
-    const ptrdiff_t side = rough_root(room);
-    const ptrdiff_t usual = tuning->sme_blocking ? room / 2 : room;
-    const ptrdiff_t small = tuning->sme_blocking ? room / 4 : room;
+    const ptrdiff_t side = rough_root(budget);
+    const ptrdiff_t usual = tuning->sme_blocking ? budget / 2 : budget;
+    const ptrdiff_t small = tuning->sme_blocking ? budget / 4 : budget;
 
     /* One packing serves both sides of a rank update only if a block has all of C. */
-    const bool fits = (m + n) * k <= room,
+    const bool fits = (m + n) * k <= budget,
                all_of_c = fits || (is_rank_update(product) && m <= side);
     const ptrdiff_t depth = fits ? k : all_of_c ? usual / m : max(side, small / (m + n));
     const ptrdiff_t kc = tuning->kc
@@ -44,9 +44,9 @@ static void plan_blocks(struct plan *plan, const struct product *product, ptrdif
 
     /* Each block of columns packs A again, which is free only if that takes mere copying. */
     const bool few_rows = m * kc <= small, copied = product->gemm.a.stride == 1 && reals == 1;
-    const ptrdiff_t b_room = all_of_c ? room : few_rows && copied ? small : usual;
+    const ptrdiff_t b_budget = all_of_c ? budget : few_rows && copied ? small : usual;
     const ptrdiff_t nc =
-        block_size(n, tuning->nc ? min(tuning->nc, workspace / 4 * 3 / kc) : b_room / kc, grain);
+        block_size(n, tuning->nc ? min(tuning->nc, workspace / 4 * 3 / kc) : b_budget / kc, grain);
     const ptrdiff_t rows = tuning->mc             ? tuning->mc * reals
                            : all_of_c || few_rows ? m
                                                   : usual / (kc + nc);

@@ -1,4 +1,4 @@
-/* The choices that the plan and the short way must make alike, since they decide the order of
+/* The choices that the planner and the direct path must make alike, since they decide the order of
  * summation. config/knobs_sme.def has the reasons. `lanes` is the reals in a streaming vector, and
  * `size` the bytes in a real. */
 #pragma once
@@ -11,21 +11,20 @@
 #include "kernels/kernels.h"
 #include "threading/workspace.h"
 
-/* A panel of B is one vector wide, and one of A up to this many. C is walked in squares of this
- * many vectors a side. */
+/* A panel of B is one vector wide, and one of A up to this many. The macro-kernel covers C with
+ * squares of this many vectors a side. */
 enum { SPAN = 4 };
 
-/* The least work that repays a stay in streaming mode, from what would if signals were not masked.
- */
+/* Scales the least work that is worth entering streaming mode for by what masking signals adds. */
 INLINE ptrdiff_t with_masking(const struct tuning *tuning, ptrdiff_t work)
 {
-    enum { STAY_NS = 100 };
+    enum { ENTRY_NS = 100 };
     if (!tuning->mask_signals) return work;
-    return work + (ptrdiff_t)capped_product(work, tuning->sme_mask_ns) / STAY_NS;
+    return work + (ptrdiff_t)capped_product(work, tuning->sme_mask_ns) / ENTRY_NS;
 }
 
-INLINE bool repays_streaming(const struct tuning *tuning, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k,
-                             ptrdiff_t size)
+INLINE bool worth_streaming(const struct tuning *tuning, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k,
+                            ptrdiff_t size)
 {
     const ptrdiff_t result = m * n * size, tiny = tuning->sme_tiny_bytes;
     if (UNLIKELY(result <= tiny) && (result < tiny || k < tuning->sme_tiny_depth)) return false;
@@ -33,7 +32,7 @@ INLINE bool repays_streaming(const struct tuning *tuning, ptrdiff_t m, ptrdiff_t
     return m * n * k >= with_masking(tuning, tuning->sme_least_work);
 }
 
-/* Multiply-adds that repay a thread. The unit does a quarter as many in double. */
+/* Multiply-adds that are worth a thread. The unit does a quarter as many in double. */
 INLINE ptrdiff_t streaming_task(const struct tuning *tuning, ptrdiff_t size)
 {
     return tuning->task ? tuning->task : (ptrdiff_t)1 << (size == 4 ? 21 : 19);

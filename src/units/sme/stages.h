@@ -1,7 +1,7 @@
-/* What the streaming files give each other. A group is the piece of C that ZA holds at one time:
- * `mt` x `nt` tiles from row i and column j, cut off at the edges of the block. Its tile number
- * mt * y + x is x tiles down and y across. Groups are passed as four integers, since a struct would
- * go through memory, and a core store holds up the unit. */
+/* What the streaming files give each other. A micro-tile is the MR x NR piece of C that ZA holds:
+ * `mt` x `nt` of its tiles, from row i and column j, cut off at the edges of the block. Its tile
+ * number mt * y + x is x tiles down and y across. Micro-tiles are passed as four integers, since a
+ * struct would go through memory, and a core store holds up the unit. */
 #pragma once
 #include "kernels/kernels.h"
 #include "units/sme/unit_block.h"
@@ -29,22 +29,22 @@ void copy_panel(const struct unit_block *block, ptrdiff_t i, ptrdiff_t l) STREAM
 void pack_transposed(const struct operand *operand, const real *from, ptrdiff_t stride,
                      ptrdiff_t count, ptrdiff_t depth, real *to) STREAMING;
 
-/* Sets the group's tiles to C or to zero, and the others among the first four to zero. */
+/* Sets the micro-tile's tiles to C or to zero, and the others among the first four to zero. */
 void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING;
 
-/* The depth loop. A group of one or two tiles has its steps spread over four. */
+/* The micro-kernel. A micro-tile of one or two tiles has its steps spread over four. */
 void add_products(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING;
 
-/* The same for a group that fills ZA and is four tiles high. For each column of tiles, it also
+/* The same for a micro-tile that fills ZA and is four tiles high. For each column of tiles, it also
  * packs block->k / 4 depth steps of A's next panel, from step l on. */
 void add_packing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, ptrdiff_t l) STREAMING;
 
 /* Adds the tiles from `used` up to `spread` into the first `used`. */
 void sum_tiles(int used, int spread) STREAMING;
 
-/* Applies alpha and beta, and stores the group. */
+/* Applies alpha and beta, and stores the micro-tile. */
 void finish_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING;
 
@@ -60,7 +60,7 @@ INLINE ptrdiff_t end_row(const struct unit_block *block, ptrdiff_t j) STREAMING
     return min(block->m, (j - block->c_triangle.diagonal + 1) * block->reals);
 }
 
-/* Whether some of a group may not be touched. */
+/* Whether some of a micro-tile may not be touched. */
 INLINE bool is_masked(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING
 {
@@ -68,18 +68,19 @@ INLINE bool is_masked(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, 
            end_row(block, j) < min(i + mt * lanes(), block->m);
 }
 
-/* How far ahead to prefetch along a depth whose steps are `step` apart; 0 means not at all. */
-INLINE ptrdiff_t depth_reach(ptrdiff_t prefetch, ptrdiff_t depth, ptrdiff_t step) STREAMING
+/* The offset from what is read to what is prefetched meanwhile, `prefetch` depth steps later; or 0,
+ * for no prefetching. */
+INLINE ptrdiff_t ahead_in_depth(ptrdiff_t prefetch, ptrdiff_t depth, ptrdiff_t step) STREAMING
 {
     return depth > prefetch ? prefetch * step : 0;
 }
 
-/* The same for a source of `count` rows that is read `span` rows at a time: to the next rows,
- * unless these are all. */
-INLINE ptrdiff_t reach(ptrdiff_t prefetch, ptrdiff_t count, ptrdiff_t span, ptrdiff_t stride,
-                       ptrdiff_t depth, ptrdiff_t step) STREAMING
+/* The same for an operand of `count` rows that is read `span` rows at a time: the offset to the
+ * next such rows at the same depth, if there are any. */
+INLINE ptrdiff_t ahead_in_panels(ptrdiff_t prefetch, ptrdiff_t count, ptrdiff_t span,
+                                 ptrdiff_t stride, ptrdiff_t depth, ptrdiff_t step) STREAMING
 {
-    if (!prefetch || count <= span) return depth_reach(prefetch, depth, step);
+    if (!prefetch || count <= span) return ahead_in_depth(prefetch, depth, step);
     /* Unaligned rows start in a line that is being read already, and end in one more. */
     return span * stride + (stride == 1 ? LONGEST_LINE / (ptrdiff_t)sizeof(real) - 1 : 0);
 }

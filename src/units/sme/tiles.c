@@ -1,4 +1,4 @@
-/* Moves a group between C and ZA, and does the arithmetic that is not outer products. */
+/* Moves a micro-tile between C and ZA, and does the arithmetic that is not outer products. */
 #include "units/sme/stages.h"
 
 /* Row s of four tiles holds 4 / mt columns of C, which are lanes() apart. Double's eight tiles are
@@ -66,14 +66,14 @@ void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int m
     if (block->start_at_c) move(block, i, j, mt, nt, false);
 }
 
-/* SME2 adds and multiplies into ZA eight times as fast as into a register. It works on a strand:
- * four rows of one tile, a quarter of the tile apart. On SME1 a strand is one row. */
-INLINE ptrdiff_t strands(void) STREAMING { return IS_SME2 ? lanes() / 4 : lanes(); }
+/* SME2 adds and multiplies into ZA eight times as fast as into a register. It works on a vector
+ * group: four rows of one tile, a quarter of the tile apart. On SME1 a group is one row. */
+INLINE ptrdiff_t groups(void) STREAMING { return IS_SME2 ? lanes() / 4 : lanes(); }
 
 void sum_tiles(int used, int spread) STREAMING
 {
     for (int tile = used; tile < spread; tile++) {
-        for (ptrdiff_t s = 0; s < strands(); s++) {
+        for (ptrdiff_t s = 0; s < groups(); s++) {
             const uint32_t from = za_row(tile, s), to = za_row(tile % used, s);
 #if IS_SME2
             ZA_REAL(svadd, _vg1x4)(to, ZA_REAL(svread, _vg1x4)(from));
@@ -89,9 +89,9 @@ INLINE zreal load_c(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j) ST
     return svld1(touchable(block, i, j), block->c + i + j * block->ldc);
 }
 
-/* The strand at `row` of ZA, whose first row belongs to C from (i, j). */
-INLINE void scale_strand(const struct unit_block *block, uint32_t row, ptrdiff_t i, ptrdiff_t j,
-                         zreal alpha, zreal beta) STREAMING
+/* The vector group at `row` of ZA, whose first row belongs to C from (i, j). */
+INLINE void scale_group(const struct unit_block *block, uint32_t row, ptrdiff_t i, ptrdiff_t j,
+                        zreal alpha, zreal beta) STREAMING
 {
 #if IS_SME2
     if (block->apply_alpha) {
@@ -101,8 +101,8 @@ INLINE void scale_strand(const struct unit_block *block, uint32_t row, ptrdiff_t
     }
     if (block->apply_beta) {
         const zreal4 c =
-            svcreate4(load_c(block, i, j), load_c(block, i, j + strands()),
-                      load_c(block, i, j + 2 * strands()), load_c(block, i, j + 3 * strands()));
+            svcreate4(load_c(block, i, j), load_c(block, i, j + groups()),
+                      load_c(block, i, j + 2 * groups()), load_c(block, i, j + 3 * groups()));
         ZA_REAL(svmla_single, _vg1x4)(row, c, beta);
     }
 #else
@@ -118,10 +118,10 @@ static NOINLINE void scale_tiles(const struct unit_block *block, ptrdiff_t i, pt
 {
     const zreal alpha = splat_from_core(&block->alpha), beta = splat_from_core(&block->beta);
     for (int y = 0; y < nt; y++)
-        for (ptrdiff_t s = 0; s < strands(); s++)
+        for (ptrdiff_t s = 0; s < groups(); s++)
             for (int x = 0; x < mt; x++)
-                scale_strand(block, za_row(y * mt + x, s), i + x * lanes(), j + y * lanes() + s,
-                             alpha, beta);
+                scale_group(block, za_row(y * mt + x, s), i + x * lanes(), j + y * lanes() + s,
+                            alpha, beta);
 }
 
 void finish_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)

@@ -107,7 +107,7 @@ static void plan(struct plan *to, const struct product *product, const struct ge
 
 static bool accepts(const struct gemm *g)
 {
-    return repays_streaming(&mopa_tuning, g->m, g->n, g->k, sizeof(float));
+    return worth_streaming(&mopa_tuning, g->m, g->n, g->k, sizeof(float));
 }
 
 #define TABLE(version)                                                                             \

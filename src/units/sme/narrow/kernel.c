@@ -70,10 +70,14 @@ INLINE void add_outer_products(const float *a, zreal b) STREAMING
 INLINE uintptr_t multiply_panels(const struct narrow_block *block, const float *a, const float *b,
                                  uintptr_t ahead, ptrdiff_t pace) STREAMING
 {
+    /* A core may drop a prefetch, so the first reading of a panel asks for its lines again. */
+    enum { AGAIN_AHEAD = 12 << 10 };
+    const bool again = pace && b == block->b;
     const ptrdiff_t width = block->one_row ? 1 : lanes();
     const svbool_t columns = lanes_below(0, width);
     for (ptrdiff_t left = block->lines; left > 0; left -= STEP_LINES) {
         if (pace) ahead = prefetch_step(ahead, pace);
+        if (again) prefetch_step((uintptr_t)a + AGAIN_AHEAD, 8 * lanes());
         UNROLLED
         for (int line = 0; line < STEP_LINES; line++, a += 4 * lanes(), b += width)
             add_outer_products(a, svld1(columns, b));

@@ -1,11 +1,11 @@
 /* What the streaming files of trmm and trsm share. The unknowns are cut into blocks of lanes(), and
  * the right-hand sides into strips of up to four tiles. ZA holds one block of one strip, and row s
- * of the tiles is the line of its unknown s.
+ * of the tiles is a "line": the values of its unknown s in all those right-hand sides.
  *
  * A block is named by `done`, the unknowns that it depends on: those above it if T is lower, else
  * those below. The short block comes first, where it has no depth to waste its empty rows on. */
 #pragma once
-#include "units/sme/triangle/stay.h"
+#include "units/sme/triangle/unit_leaf.h"
 #include "units/sme/za.h"
 
 #define pack_triangle VARIANT(mopa_pack_triangle)
@@ -13,35 +13,35 @@
 #define prefetch_block VARIANT(mopa_prefetch_block)
 
 /* Fills the panels, through ZA. */
-void pack_triangle(const struct stay *stay) STREAMING;
+void pack_triangle(const struct unit_leaf *leaf) STREAMING;
 
 /* Stores ZA as a block of the strip from right-hand side `out`, and loads one of the strip from
- * `in`. A strip from `count` on is none. */
-void exchange_blocks(const struct stay *stay, ptrdiff_t out, ptrdiff_t out_done, ptrdiff_t in,
+ * `in`. A strip that starts past the last right-hand side is skipped. */
+void exchange_blocks(const struct unit_leaf *leaf, ptrdiff_t out, ptrdiff_t out_done, ptrdiff_t in,
                      ptrdiff_t in_done) STREAMING;
 
-void prefetch_block(const struct stay *stay, ptrdiff_t strip, ptrdiff_t done) STREAMING;
+void prefetch_block(const struct unit_leaf *leaf, ptrdiff_t strip, ptrdiff_t done) STREAMING;
 
 /* Vectors that one move takes across a tile. */
 enum { SLICES = IS_SME2 ? 4 : 1 };
 
 INLINE ptrdiff_t strip_width(void) STREAMING { return STRIP_TILES * lanes(); }
 
-INLINE ptrdiff_t block_rows(const struct stay *stay, ptrdiff_t done) STREAMING
+INLINE ptrdiff_t block_rows(const struct unit_leaf *leaf, ptrdiff_t done) STREAMING
 {
-    return done ? lanes() : ((stay->order - 1) & (lanes() - 1)) + 1;
+    return done ? lanes() : ((leaf->order - 1) & (lanes() - 1)) + 1;
 }
 
-INLINE ptrdiff_t block_start(const struct stay *stay, ptrdiff_t done) STREAMING
+INLINE ptrdiff_t block_start(const struct unit_leaf *leaf, ptrdiff_t done) STREAMING
 {
-    return stay->lower ? done : stay->order - done - block_rows(stay, done);
+    return leaf->lower ? done : leaf->order - done - block_rows(leaf, done);
 }
 
 /* Where a block's panel has its part of column l of T. */
-INLINE real *packed_column(const struct stay *stay, ptrdiff_t done, ptrdiff_t l) STREAMING
+INLINE real *packed_column(const struct unit_leaf *leaf, ptrdiff_t done, ptrdiff_t l) STREAMING
 {
-    const ptrdiff_t first = stay->lower ? 0 : block_start(stay, done);
-    return stay->panels + panels_before(done, lanes()) + (l - first) * lanes();
+    const ptrdiff_t first = leaf->lower ? 0 : block_start(leaf, done);
+    return leaf->panels + panels_before(done, lanes()) + (l - first) * lanes();
 }
 
 /* The lanes of `within` that come after the element of `reals` lanes at s, or else before it; with
@@ -54,9 +54,9 @@ INLINE svbool_t beside_element(svbool_t within, bool after, ptrdiff_t s, ptrdiff
 }
 
 /* Whether the outer products of a diagonal block take in the diagonal itself. */
-INLINE bool multiplies_diagonal(const struct stay *stay) STREAMING
+INLINE bool multiplies_diagonal(const struct unit_leaf *leaf) STREAMING
 {
-    return !stay->solve && !stay->unit;
+    return !leaf->solve && !leaf->unit;
 }
 
 #if IS_SME2

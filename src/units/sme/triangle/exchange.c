@@ -3,23 +3,23 @@
 #include "cpu/cache.h"
 #include "units/sme/triangle/blocks.h"
 
-/* A block in the caller's matrix. If it is none, it has neither rows nor right-hand sides. */
+/* A block in the caller's matrix. Before the first and after the last, it is empty. */
 struct place {
     real *x;
     ptrdiff_t rows, count;
 };
 
-INLINE void locate(struct place *place, const struct stay *stay, ptrdiff_t strip, ptrdiff_t done)
-    STREAMING
+INLINE void locate(struct place *place, const struct unit_leaf *leaf, ptrdiff_t strip,
+                   ptrdiff_t done) STREAMING
 {
-    const ptrdiff_t start = block_start(stay, done), shift = stay->reals - 1;
-    place->x = stay->x;
+    const ptrdiff_t start = block_start(leaf, done), shift = leaf->reals - 1;
+    place->x = leaf->x;
     place->rows = place->count = 0;
-    if (strip >= stay->count) return;
+    if (strip >= leaf->count) return;
     place->x +=
-        stay->left ? strip * stay->ldx + start : (start >> shift) * stay->ldx + (strip << shift);
-    place->rows = block_rows(stay, done);
-    place->count = min(stay->count - strip, strip_width());
+        leaf->left ? strip * leaf->ldx + start : (start >> shift) * leaf->ldx + (strip << shift);
+    place->rows = block_rows(leaf, done);
+    place->count = min(leaf->count - strip, strip_width());
 }
 
 /* The next SLICES right-hand sides, where the last stands in for any that are missing. */
@@ -64,7 +64,7 @@ INLINE void exchange_lines(struct place *out, struct place *in, ptrdiff_t ld) ST
     }
 }
 
-/* A complex one is the lines of a real and an imaginary part, interleaved. */
+/* There a complex column holds two lines, interleaved: real parts and imaginary ones. */
 INLINE void exchange_pairs(struct place *out, struct place *in, ptrdiff_t ld) STREAMING
 {
     for (ptrdiff_t s = 0, at = 0; s < max(out->rows, in->rows); s += 2, at += ld) {
@@ -82,28 +82,28 @@ INLINE void exchange_pairs(struct place *out, struct place *in, ptrdiff_t ld) ST
     }
 }
 
-void exchange_blocks(const struct stay *stay, ptrdiff_t out, ptrdiff_t out_done, ptrdiff_t in,
+void exchange_blocks(const struct unit_leaf *leaf, ptrdiff_t out, ptrdiff_t out_done, ptrdiff_t in,
                      ptrdiff_t in_done) STREAMING
 {
     struct place leaving, entering;
-    locate(&leaving, stay, out, out_done);
-    locate(&entering, stay, in, in_done);
-    if (stay->left)
-        exchange_columns(&leaving, &entering, stay->ldx);
-    else if (stay->reals == 1)
-        exchange_lines(&leaving, &entering, stay->ldx);
+    locate(&leaving, leaf, out, out_done);
+    locate(&entering, leaf, in, in_done);
+    if (leaf->left)
+        exchange_columns(&leaving, &entering, leaf->ldx);
+    else if (leaf->reals == 1)
+        exchange_lines(&leaving, &entering, leaf->ldx);
     else
-        exchange_pairs(&leaving, &entering, stay->ldx);
+        exchange_pairs(&leaving, &entering, leaf->ldx);
 }
 
-void prefetch_block(const struct stay *stay, ptrdiff_t strip, ptrdiff_t done) STREAMING
+void prefetch_block(const struct unit_leaf *leaf, ptrdiff_t strip, ptrdiff_t done) STREAMING
 {
     enum { LINE_REALS = LONGEST_LINE / sizeof(real) };
     struct place place;
-    locate(&place, stay, strip, done);
-    const ptrdiff_t shift = stay->reals - 1;
-    const ptrdiff_t columns = stay->left ? place.count : place.rows >> shift;
-    const ptrdiff_t length = stay->left ? place.rows : place.count << shift;
-    for (ptrdiff_t j = 0; j < columns; j++, place.x += stay->ldx)
+    locate(&place, leaf, strip, done);
+    const ptrdiff_t shift = leaf->reals - 1;
+    const ptrdiff_t columns = leaf->left ? place.count : place.rows >> shift;
+    const ptrdiff_t length = leaf->left ? place.rows : place.count << shift;
+    for (ptrdiff_t j = 0; j < columns; j++, place.x += leaf->ldx)
         for (ptrdiff_t i = 0; i < length; i += LINE_REALS) prefetch_line(place.x + i);
 }

@@ -8,7 +8,7 @@
 #include "threading/limits.h"
 #include "threading/workspace.h"
 #include "units/sme/rules.h"
-#include "units/sme/triangle/stay.h"
+#include "units/sme/triangle/unit_leaf.h"
 
 enum { SIZE = sizeof(real) };
 
@@ -35,17 +35,19 @@ static bool has_moderate_pivots(const struct leaf *leaf)
     return true;
 }
 
-/* Costs are in the multiply-adds that NEON does in float, sme_least_work of which take as long as a
- * stay. NEON spends about a dozen more on moving and dividing each element. The unit takes a line
- * of a strip in about 4 ns, however few vectors it has, and eight lines' time to start a strip. */
-INLINE bool repays_stay(const struct leaf *leaf, ptrdiff_t lanes)
+/* Compares NEON's time with the unit's, both counted in NEON's multiply-adds of floats. Entering
+ * streaming mode costs sme_least_work of those. NEON spends a dozen more on moving and dividing
+ * each element. The unit solves for an unknown of a whole strip of right-hand sides in about 4 ns,
+ * a 24th of an entry, and takes eight unknowns' time to start a strip. */
+INLINE bool leaf_worth_streaming(const struct leaf *leaf, ptrdiff_t lanes)
 {
-    enum { PER_ELEMENT = 12, LINES_IN_A_STAY = 24, LINES_TO_START = 8 };
-    const ptrdiff_t order = leaf->order * REALS, stay = mopa_tuning.sme_least_work;
+    enum { PER_ELEMENT = 12, UNKNOWNS_PER_ENTRY = 24, TO_START = 8 };
+    const ptrdiff_t order = leaf->order * REALS, entry = mopa_tuning.sme_least_work;
     const int64_t neon = order * (order / 2 + PER_ELEMENT) * leaf->count * (SIZE / 4);
-    if (neon < stay) return false;
-    const int64_t lines = (order + LINES_TO_START) * ceil_div(leaf->count, STRIP_TILES * lanes);
-    return neon >= with_masking(&mopa_tuning, stay) + capped_product(lines, stay) / LINES_IN_A_STAY;
+    if (neon < entry) return false;
+    const int64_t unknowns = (order + TO_START) * ceil_div(leaf->count, STRIP_TILES * lanes);
+    return neon >=
+           with_masking(&mopa_tuning, entry) + capped_product(unknowns, entry) / UNKNOWNS_PER_ENTRY;
 }
 
 static struct leaf_plan plan(const struct leaf *leaf)
@@ -53,7 +55,7 @@ static struct leaf_plan plan(const struct leaf *leaf)
     const ptrdiff_t order = leaf->order * REALS, lanes = streaming_lanes();
     const struct leaf_plan halved = {LEAF_HALVED, 0}, declined = {LEAF_DECLINED, 0};
     if (order > clamp(mopa_tuning.triangle_side, REALS, LARGEST_ORDER)) return halved;
-    if (!repays_stay(leaf, lanes)) return declined;
+    if (!leaf_worth_streaming(leaf, lanes)) return declined;
     if (has_moderate_pivots(leaf)) return (struct leaf_plan){LEAF_TAKEN, STRIP_TILES * (int)lanes};
     return order > max(mopa_tuning.sme_leaf, REALS) ? halved : declined;
 }
@@ -66,13 +68,13 @@ static struct leaf_plan plan(const struct leaf *leaf)
 
 /* x high + x low, rounded once, is within 2^-20 ulp of x / divisor before that rounding, so an
  * exact quotient stays exact. `high` falls short, which gives `low` its sign and keeps an infinite
- * x infinite. `to` has room for two or four reals for each of the stay's rows. */
-static void prepare_pivots(struct stay *stay, const struct leaf *leaf, real *to)
+ * x infinite. `to` holds two reals for each real row of the triangle, or four if it is complex. */
+static void prepare_pivots(struct unit_leaf *sent, const struct leaf *leaf, real *to)
 {
     const ptrdiff_t order = leaf->order * REALS;
     real *const high = to, *const low = to + order;
     real *const first = to + (REALS - 1) * 2 * order, *const second = first + order;
-    stay->high = high, stay->low = low, stay->rotation[0] = first, stay->rotation[1] = second;
+    sent->high = high, sent->low = low, sent->rotation[0] = first, sent->rotation[1] = second;
     for (ptrdiff_t i = 0; divides(leaf) && i < order; i += REALS) {
         const struct pivot pivot = pivot_of(diagonal_element(leaf, i / REALS));
         const real reciprocal = 1 / pivot.divisor;
@@ -106,29 +108,29 @@ static unsigned run(const struct leaf *leaf, bool has_sme2)
     real *const memory = mopa_workspace((pivots + lines + panels) * SIZE);
     if (!memory) return 0;
 
-    struct stay stay;
-    stay.order = order, stay.count = leaf->count, stay.reals = REALS;
-    stay.t = leaf->t.data, stay.x = leaf->x, stay.ldx = leaf->ld * REALS;
-    stay.transposed = leaf->t.stride != 1;
-    stay.ldt = (stay.transposed ? leaf->t.stride : leaf->t.step) * REALS;
-    stay.left = leaf->left, stay.lower = leaf->lower, stay.unit = leaf->unit;
-    stay.conjugate = leaf->conjugate, stay.solve = leaf->solve;
-    stay.complex_alpha = leaf->alpha_imag != 0;
-    stay.scaled = leaf->alpha != 1 || stay.complex_alpha;
-    stay.prefetch = mopa_tuning.sme_prefetch != 0;
-    stay.lines = memory + pivots;
-    stay.panels = panels ? stay.lines + lines : NULL;
-    prepare_pivots(&stay, leaf, memory);
-    for (int i = 0; stay.scaled && i < QUADWORD_REALS; i += 2) {
-        stay.alpha[0][i] = stay.alpha[1][i + 1] = (real)leaf->alpha;
-        stay.alpha[0][i + 1] = (real)(stay.complex_alpha ? leaf->alpha_imag : leaf->alpha);
-        stay.alpha[1][i] = (real)-leaf->alpha_imag;
+    struct unit_leaf sent;
+    sent.order = order, sent.count = leaf->count, sent.reals = REALS;
+    sent.t = leaf->t.data, sent.x = leaf->x, sent.ldx = leaf->ld * REALS;
+    sent.transposed = leaf->t.stride != 1;
+    sent.ldt = (sent.transposed ? leaf->t.stride : leaf->t.step) * REALS;
+    sent.left = leaf->left, sent.lower = leaf->lower, sent.unit = leaf->unit;
+    sent.conjugate = leaf->conjugate, sent.solve = leaf->solve;
+    sent.complex_alpha = leaf->alpha_imag != 0;
+    sent.scaled = leaf->alpha != 1 || sent.complex_alpha;
+    sent.prefetch = mopa_tuning.sme_prefetch != 0;
+    sent.lines = memory + pivots;
+    sent.panels = panels ? sent.lines + lines : NULL;
+    prepare_pivots(&sent, leaf, memory);
+    for (int i = 0; sent.scaled && i < QUADWORD_REALS; i += 2) {
+        sent.alpha[0][i] = sent.alpha[1][i + 1] = (real)leaf->alpha;
+        sent.alpha[0][i + 1] = (real)(sent.complex_alpha ? leaf->alpha_imag : leaf->alpha);
+        sent.alpha[1][i] = (real)-leaf->alpha_imag;
     }
 
     /* Four-slice moves do not exist for the tiles of two doubles that 128 bits give. */
     const bool sme2 = has_sme2 && lanes >= 4;
     const unsigned path = mopa_sme_call(
-        sme2 ? REAL_TYPED(mopa_run_triangle_sme2) : REAL_TYPED(mopa_run_triangle_sme), &stay);
+        sme2 ? REAL_TYPED(mopa_run_triangle_sme2) : REAL_TYPED(mopa_run_triangle_sme), &sent);
     mopa_release(memory);
     return path;
 }

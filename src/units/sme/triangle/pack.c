@@ -12,20 +12,20 @@ INLINE void put_line(real *to, ptrdiff_t s, zreal v, bool transposed) STREAMING
 
 /* The square where the blocks `major` and `minor` meet; memory is contiguous along the second. A
  * complex column z gives the real columns z and i z, and a row the same of its conjugate. */
-INLINE void pack_square(const struct stay *stay, ptrdiff_t major, ptrdiff_t minor, ptrdiff_t reals,
-                        bool transposed, bool on_diagonal) STREAMING
+INLINE void pack_square(const struct unit_leaf *leaf, ptrdiff_t major, ptrdiff_t minor,
+                        ptrdiff_t reals, bool transposed, bool on_diagonal) STREAMING
 {
-    const ptrdiff_t lines = block_rows(stay, major), length = block_rows(stay, minor);
-    const ptrdiff_t ld = stay->ldt, ahead = lanes() / reals * (stay->lower ? ld : -ld);
-    const real *from = stay->t + block_start(stay, major) / reals * ld + block_start(stay, minor);
-    real *const to = packed_column(stay, transposed ? major : minor,
-                                   block_start(stay, transposed ? minor : major));
+    const ptrdiff_t lines = block_rows(leaf, major), length = block_rows(leaf, minor);
+    const ptrdiff_t ld = leaf->ldt, ahead = lanes() / reals * (leaf->lower ? ld : -ld);
+    const real *from = leaf->t + block_start(leaf, major) / reals * ld + block_start(leaf, minor);
+    real *const to = packed_column(leaf, transposed ? major : minor,
+                                   block_start(leaf, transposed ? minor : major));
     const svbool_t whole = lanes_below(0, length);
     const svbool_t imaginary = SIZED(svtrn1_b)(svpfalse(), all_lanes());
-    const bool after = stay->lower != transposed, with = multiplies_diagonal(stay);
-    const bool conjugate = reals == 2 && stay->conjugate != transposed;
+    const bool after = leaf->lower != transposed, with = multiplies_diagonal(leaf);
+    const bool conjugate = reals == 2 && leaf->conjugate != transposed;
     for (ptrdiff_t s = 0; s < lines; s += reals, from += ld) {
-        if (stay->prefetch) prefetch_line(from + ahead);
+        if (leaf->prefetch) prefetch_line(from + ahead);
         zreal v = svld1(on_diagonal ? beside_element(whole, after, s, reals, with) : whole, from);
         if (conjugate) v = svneg_m(v, imaginary, v);
         put_line(to, s, v, transposed);
@@ -35,33 +35,34 @@ INLINE void pack_square(const struct stay *stay, ptrdiff_t major, ptrdiff_t mino
         store_vectors(SLICES, to + s * lanes(), (length - s) * lanes(), read_slices(0, s), 0);
 }
 
-INLINE void pack_either(const struct stay *stay, ptrdiff_t major, ptrdiff_t minor, ptrdiff_t reals,
-                        bool transposed) STREAMING
+INLINE void pack_either(const struct unit_leaf *leaf, ptrdiff_t major, ptrdiff_t minor,
+                        ptrdiff_t reals, bool transposed) STREAMING
 {
     if (major == minor)
-        pack_square(stay, major, major, reals, transposed, true);
+        pack_square(leaf, major, major, reals, transposed, true);
     else
-        pack_square(stay, major, minor, reals, transposed, false);
+        pack_square(leaf, major, minor, reals, transposed, false);
 }
 
-static NOINLINE void pack_any(const struct stay *stay, ptrdiff_t major, ptrdiff_t minor) STREAMING
+static NOINLINE void pack_any(const struct unit_leaf *leaf, ptrdiff_t major, ptrdiff_t minor)
+    STREAMING
 {
-    if (stay->reals == 1 && stay->transposed)
-        pack_either(stay, major, minor, 1, true);
-    else if (stay->reals == 1)
-        pack_either(stay, major, minor, 1, false);
-    else if (stay->transposed)
-        pack_either(stay, major, minor, 2, true);
+    if (leaf->reals == 1 && leaf->transposed)
+        pack_either(leaf, major, minor, 1, true);
+    else if (leaf->reals == 1)
+        pack_either(leaf, major, minor, 1, false);
+    else if (leaf->transposed)
+        pack_either(leaf, major, minor, 2, true);
     else
-        pack_either(stay, major, minor, 2, false);
+        pack_either(leaf, major, minor, 2, false);
 }
 
-void pack_triangle(const struct stay *stay) STREAMING
+void pack_triangle(const struct unit_leaf *leaf) STREAMING
 {
-    for (ptrdiff_t major = 0; major < stay->order; major += block_rows(stay, major)) {
-        const ptrdiff_t end = stay->transposed ? major + 1 : stay->order;
-        for (ptrdiff_t minor = stay->transposed ? 0 : major; minor < end;
-             minor += block_rows(stay, minor))
-            pack_any(stay, major, minor);
+    for (ptrdiff_t major = 0; major < leaf->order; major += block_rows(leaf, major)) {
+        const ptrdiff_t end = leaf->transposed ? major + 1 : leaf->order;
+        for (ptrdiff_t minor = leaf->transposed ? 0 : major; minor < end;
+             minor += block_rows(leaf, minor))
+            pack_any(leaf, major, minor);
     }
 }

@@ -72,21 +72,21 @@ INLINE void rotate(int tiles, ptrdiff_t s, zreal first, zreal second, zreal4 zer
     add_line(tiles, false, pair, second, im);
 }
 
-static NOINLINE void scale_block(const struct stay *stay, ptrdiff_t rows) STREAMING
+static NOINLINE void scale_block(const struct unit_leaf *leaf, ptrdiff_t rows) STREAMING
 {
-    const zreal first = svld1rq(all_lanes(), stay->alpha[0]);
-    const zreal second = svld1rq(all_lanes(), stay->alpha[1]);
+    const zreal first = svld1rq(all_lanes(), leaf->alpha[0]);
+    const zreal second = svld1rq(all_lanes(), leaf->alpha[1]);
     const zreal4 zeros = four_zeros();
-    if (stay->complex_alpha)
+    if (leaf->complex_alpha)
         for (ptrdiff_t s = 0; s < rows; s += 2) rotate(STRIP_TILES, s, first, second, zeros);
     else
         for (ptrdiff_t s = 0; s < rows; s++)
             add_line(STRIP_TILES, false, lanes_between(s, s + 1), first, take_line(s, zeros));
 }
 
-INLINE real *saved_line(const struct stay *stay, int tiles, ptrdiff_t l) STREAMING
+INLINE real *saved_line(const struct unit_leaf *leaf, int tiles, ptrdiff_t l) STREAMING
 {
-    return stay->lines + l * tiles * lanes();
+    return leaf->lines + l * tiles * lanes();
 }
 
 INLINE void save_line(int tiles, real *to, zreal4 line) STREAMING
@@ -95,28 +95,28 @@ INLINE void save_line(int tiles, real *to, zreal4 line) STREAMING
 }
 
 /* A block's part of column l of T, and the way to the next column. */
-INLINE const real *column_of(const struct stay *stay, ptrdiff_t done, ptrdiff_t l) STREAMING
+INLINE const real *column_of(const struct unit_leaf *leaf, ptrdiff_t done, ptrdiff_t l) STREAMING
 {
-    return stay->panels ? packed_column(stay, done, l)
-                        : stay->t + l * stay->ldt + block_start(stay, done);
+    return leaf->panels ? packed_column(leaf, done, l)
+                        : leaf->t + l * leaf->ldt + block_start(leaf, done);
 }
 
-INLINE ptrdiff_t column_step(const struct stay *stay) STREAMING
+INLINE ptrdiff_t column_step(const struct unit_leaf *leaf) STREAMING
 {
-    return stay->panels ? lanes() : stay->ldt;
+    return leaf->panels ? lanes() : leaf->ldt;
 }
 
 /* The depth loop, over the unknowns that a block depends on, or over its own. A tile takes an outer
  * product every fourth cycle, so a narrow strip deals its steps out to the spare tiles. */
-INLINE void add_columns(const struct stay *stay, ptrdiff_t done, int tiles, bool subtract, bool own)
-    STREAMING
+INLINE void add_columns(const struct unit_leaf *leaf, ptrdiff_t done, int tiles, bool subtract,
+                        bool own) STREAMING
 {
-    const ptrdiff_t rows = block_rows(stay, done), depth = own ? rows : done, reals = stay->reals;
-    const ptrdiff_t first = own ? block_start(stay, done) : stay->lower ? 0 : stay->order - done;
-    const ptrdiff_t step = column_step(stay);
-    const real *t = column_of(stay, done, first), *x = saved_line(stay, tiles, first);
+    const ptrdiff_t rows = block_rows(leaf, done), depth = own ? rows : done, reals = leaf->reals;
+    const ptrdiff_t first = own ? block_start(leaf, done) : leaf->lower ? 0 : leaf->order - done;
+    const ptrdiff_t step = column_step(leaf);
+    const real *t = column_of(leaf, done, first), *x = saved_line(leaf, tiles, first);
     const svbool_t whole = lanes_below(0, rows);
-    const bool lower = stay->lower, with = multiplies_diagonal(stay);
+    const bool lower = leaf->lower, with = multiplies_diagonal(leaf);
     const int steps = STRIP_TILES / tiles;
     for (ptrdiff_t l = 0; l < depth; l += steps, x += strip_width()) {
         const ptrdiff_t count = steps == 1 ? strip_width() : (depth - l) * tiles * lanes();
@@ -158,41 +158,41 @@ INLINE void add_spare_tiles(int tiles) STREAMING
 }
 
 /* With a unit diagonal, the block is its own first term. */
-INLINE void multiply_block(const struct stay *stay, ptrdiff_t done, int tiles) STREAMING
+INLINE void multiply_block(const struct unit_leaf *leaf, ptrdiff_t done, int tiles) STREAMING
 {
-    real *to = saved_line(stay, tiles, block_start(stay, done));
-    for (ptrdiff_t s = 0, rows = block_rows(stay, done); s < rows; s++, to += tiles * lanes())
+    real *to = saved_line(leaf, tiles, block_start(leaf, done));
+    for (ptrdiff_t s = 0, rows = block_rows(leaf, done); s < rows; s++, to += tiles * lanes())
         save_line(tiles, to, read_rows(za_row(0, s)));
-    if (stay->unit)
+    if (leaf->unit)
         clear_spare_tiles(tiles);
     else
         svzero_za();
-    add_columns(stay, done, tiles, false, false);
-    add_columns(stay, done, tiles, false, true);
+    add_columns(leaf, done, tiles, false, false);
+    add_columns(leaf, done, tiles, false, true);
     add_spare_tiles(tiles);
 }
 
-INLINE void subtract_known(const struct stay *stay, ptrdiff_t done, int tiles) STREAMING
+INLINE void subtract_known(const struct unit_leaf *leaf, ptrdiff_t done, int tiles) STREAMING
 {
     clear_spare_tiles(tiles);
-    add_columns(stay, done, tiles, true, false);
+    add_columns(leaf, done, tiles, true, false);
     add_spare_tiles(tiles);
 }
 
 /* Outer products into a single row do the division, since arithmetic into a register takes four
  * times as long. The tiles are independent chains. */
-INLINE void substitute(const struct stay *stay, ptrdiff_t done, int reals, int tiles) STREAMING
+INLINE void substitute(const struct unit_leaf *leaf, ptrdiff_t done, int reals, int tiles) STREAMING
 {
-    const ptrdiff_t rows = block_rows(stay, done), start = block_start(stay, done);
-    const bool lower = stay->lower, unit = stay->unit;
+    const ptrdiff_t rows = block_rows(leaf, done), start = block_start(leaf, done);
+    const bool lower = leaf->lower, unit = leaf->unit;
     const svbool_t whole = lanes_below(0, rows), pivots = lanes_below(0, unit ? 0 : rows);
-    const zreal high = svld1(pivots, stay->high + start), low = svld1(pivots, stay->low + start);
-    const zreal first = reals == 2 ? svld1(pivots, stay->rotation[0] + start) : high;
-    const zreal second = reals == 2 ? svld1(pivots, stay->rotation[1] + start) : high;
+    const zreal high = svld1(pivots, leaf->high + start), low = svld1(pivots, leaf->low + start);
+    const zreal first = reals == 2 ? svld1(pivots, leaf->rotation[0] + start) : high;
+    const zreal second = reals == 2 ? svld1(pivots, leaf->rotation[1] + start) : high;
     const zreal4 zeros = four_zeros();
-    const real *const t = column_of(stay, done, start);
-    real *const x = saved_line(stay, tiles, start);
-    const ptrdiff_t step = column_step(stay), way = lower ? reals : -reals;
+    const real *const t = column_of(leaf, done, start);
+    real *const x = saved_line(leaf, tiles, start);
+    const ptrdiff_t step = column_step(leaf), way = lower ? reals : -reals;
     for (ptrdiff_t s = lower ? 0 : rows - reals; s >= 0 && s < rows; s += way) {
         OPAQUE(s);
         if (!unit && reals == 2) rotate(tiles, s, first, second, zeros);
@@ -214,43 +214,44 @@ INLINE void substitute(const struct stay *stay, ptrdiff_t done, int reals, int t
 #define WITH_TILES(call, ...)                                                                      \
     (tiles == 1 ? call(__VA_ARGS__, 1) : tiles == 2 ? call(__VA_ARGS__, 2) : call(__VA_ARGS__, 4))
 
-static NOINLINE void multiply(const struct stay *stay, ptrdiff_t done, int tiles) STREAMING
+static NOINLINE void multiply(const struct unit_leaf *leaf, ptrdiff_t done, int tiles) STREAMING
 {
-    WITH_TILES(multiply_block, stay, done);
+    WITH_TILES(multiply_block, leaf, done);
 }
 
-static NOINLINE void subtract(const struct stay *stay, ptrdiff_t done, int tiles) STREAMING
+static NOINLINE void subtract(const struct unit_leaf *leaf, ptrdiff_t done, int tiles) STREAMING
 {
-    WITH_TILES(subtract_known, stay, done);
+    WITH_TILES(subtract_known, leaf, done);
 }
 
-static NOINLINE void solve_real(const struct stay *stay, ptrdiff_t done, int tiles) STREAMING
+static NOINLINE void solve_real(const struct unit_leaf *leaf, ptrdiff_t done, int tiles) STREAMING
 {
-    WITH_TILES(substitute, stay, done, 1);
+    WITH_TILES(substitute, leaf, done, 1);
 }
 
-static NOINLINE void solve_complex(const struct stay *stay, ptrdiff_t done, int tiles) STREAMING
+static NOINLINE void solve_complex(const struct unit_leaf *leaf, ptrdiff_t done, int tiles)
+    STREAMING
 {
-    WITH_TILES(substitute, stay, done, 2);
+    WITH_TILES(substitute, leaf, done, 2);
 }
 
 unsigned VARIANT(mopa_run_triangle)(const void *argument) STREAMING
 {
-    const struct stay *const stay = argument;
-    if (stay->panels) pack_triangle(stay);
-    exchange_blocks(stay, stay->count, 0, 0, 0);
-    for (ptrdiff_t strip = 0, done = 0; strip < stay->count;) {
-        const ptrdiff_t width = stay->count - strip;
+    const struct unit_leaf *const leaf = argument;
+    if (leaf->panels) pack_triangle(leaf);
+    exchange_blocks(leaf, leaf->count, 0, 0, 0);
+    for (ptrdiff_t strip = 0, done = 0; strip < leaf->count;) {
+        const ptrdiff_t width = leaf->count - strip;
         const int tiles = width <= lanes() ? 1 : width <= 2 * lanes() ? 2 : STRIP_TILES;
-        if (stay->prefetch) prefetch_block(stay, strip + strip_width(), done);
-        if (stay->scaled) scale_block(stay, block_rows(stay, done));
-        if (!stay->solve) multiply(stay, done, tiles);
-        if (stay->solve && done) subtract(stay, done, tiles);
-        if (stay->solve) (stay->reals == 1 ? solve_real : solve_complex)(stay, done, tiles);
+        if (leaf->prefetch) prefetch_block(leaf, strip + strip_width(), done);
+        if (leaf->scaled) scale_block(leaf, block_rows(leaf, done));
+        if (!leaf->solve) multiply(leaf, done, tiles);
+        if (leaf->solve && done) subtract(leaf, done, tiles);
+        if (leaf->solve) (leaf->reals == 1 ? solve_real : solve_complex)(leaf, done, tiles);
         const ptrdiff_t out = strip, out_done = done;
-        done += block_rows(stay, done);
-        if (done == stay->order) strip += strip_width(), done = 0;
-        exchange_blocks(stay, out, out_done, strip, done);
+        done += block_rows(leaf, done);
+        if (done == leaf->order) strip += strip_width(), done = 0;
+        exchange_blocks(leaf, out, out_done, strip, done);
     }
-    return PATH_STREAMING | PATH_LEAF | (stay->panels ? PATH_A_PACKED : PATH_A_IN_PLACE);
+    return PATH_STREAMING | PATH_LEAF | (leaf->panels ? PATH_A_PACKED : PATH_A_IN_PLACE);
 }

@@ -1,5 +1,5 @@
-/* The micro-kernels: loops over the depth that add outer products to a group of tiles. One source
- * serves every grid of tiles, and operands packed or in place. */
+/* The micro-kernels: loops over the depth that add outer products to a micro-tile of tiles. One
+ * source serves every grid of tiles, and operands packed or in place. */
 #include "units/sme/pacing.h"
 #include "units/sme/stages.h"
 
@@ -9,13 +9,13 @@
 #define INLINE static inline
 #endif
 
-/* Where a group reads an operand: a depth step's vectors are adjacent, unless they are in different
- * panels of B. */
+/* Where a micro-tile reads an operand: a depth step's vectors are adjacent, unless they are in
+ * different panels of B. */
 struct reader {
     const real *at;
     ptrdiff_t step;
     ptrdiff_t count; /* rows or columns from here to the edge of the block */
-    ptrdiff_t ahead; /* from reach(), or 0 if it has been read before */
+    ptrdiff_t ahead; /* the offset to prefetch at, or 0 if it has been read before */
 };
 
 struct loop {
@@ -37,8 +37,9 @@ INLINE void start_reader(struct reader *reader, const struct operand *operand, b
     if (in_place) {
         reader->step = view->step;
         reader->at = (const real *)view->data + index * view->stride;
-        reader->ahead =
-            unread ? reach(operand->prefetch, count, span, view->stride, depth, view->step) : 0;
+        reader->ahead = unread ? ahead_in_panels(operand->prefetch, count, span, view->stride,
+                                                 depth, view->step)
+                               : 0;
     } else {
         reader->step = panels->width;
         reader->at = (const real *)panels->data + index / panels->width * panels->stride +
@@ -46,8 +47,8 @@ INLINE void start_reader(struct reader *reader, const struct operand *operand, b
         /* What was packed earlier, like a model's weights, may have left the cache. */
         const ptrdiff_t apart = panels->stride / panels->width;
         reader->ahead = unread && panels->packing == PACKED
-                            ? reach(operand->prefetch, count, max(span, panels->width), apart,
-                                    depth, panels->width)
+                            ? ahead_in_panels(operand->prefetch, count, max(span, panels->width),
+                                              apart, depth, panels->width)
                             : 0;
     }
 }

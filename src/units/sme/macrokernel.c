@@ -1,10 +1,11 @@
-/* Runs a block: packs its operands, cuts C into groups and chooses a grid of tiles for each.
+/* The macro-kernel. It runs a block: packs its operands, cuts C into micro-tiles and chooses a grid
+ * of tiles for each.
  *
  * Only a depth split changes the order of summation. Grids are chosen within squares of SPAN x SPAN
  * tiles, from the square's shape alone, so cutting C between squares changes no bit. */
 #include "units/sme/stages.h"
 
-/* Fetches the C of the same group in the next square. */
+/* Fetches the C of the same micro-tile in the next square. */
 INLINE void prefetch_next(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING
 {
@@ -17,8 +18,8 @@ INLINE void prefetch_next(const struct unit_block *block, ptrdiff_t i, ptrdiff_t
 }
 
 /* With `copied` not negative, it also packs A's next panel from that depth step on. */
-INLINE unsigned run_group(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt,
-                          ptrdiff_t copied) STREAMING
+INLINE unsigned run_microtile(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt,
+                              int nt, ptrdiff_t copied) STREAMING
 {
     if (first_row(block, j) >= min(i + mt * lanes(), block->m) ||
         end_row(block, min(j + nt * lanes(), block->n) - 1) <= i)
@@ -68,7 +69,8 @@ INLINE unsigned run_square(const struct unit_block *block, ptrdiff_t i, ptrdiff_
         for (int y = 0, nt; y < columns; y += nt) {
             nt = grid_width(block, mt, columns - y);
             const bool packs = packs_next && !masked && mt * nt == TILES;
-            path |= run_group(block, i + x * lanes(), j + y * lanes(), mt, nt, packs ? copied : -1);
+            path |=
+                run_microtile(block, i + x * lanes(), j + y * lanes(), mt, nt, packs ? copied : -1);
             if (packs) copied += nt * (block->k / 4), path |= PATH_PACK_IN_LOOP;
         }
     }

@@ -12,7 +12,7 @@ enum { STRIP_TILES = 4 };
 
 enum { QUADWORD_REALS = 16 / sizeof(real) };
 
-struct stay {
+struct unit_leaf {
     ptrdiff_t order, count;
     ptrdiff_t reals; /* in an element */
     const real *t;
@@ -25,7 +25,7 @@ struct stay {
     bool complex_alpha, prefetch;
 
     real *panels; /* for the packed triangle, or NULL to read it in place */
-    real *lines;  /* for a strip's values: a line for each unknown */
+    real *lines;  /* for a strip's solved unknowns, each STRIP_TILES vectors */
 
     /* A solution multiplies unknown i by high[i] + low[i], a reciprocal of twice the precision. A
      * complex one is first multiplied by the 2 x 2 block whose two columns are in `rotation`. */
@@ -40,5 +40,5 @@ INLINE ptrdiff_t panels_before(ptrdiff_t rows, ptrdiff_t lanes) STREAMING
     return padded * (padded + lanes) / 2;
 }
 
-/* Each takes a struct stay and returns the paths taken. */
+/* Each takes a struct unit_leaf and returns the paths taken. */
 streaming_fn REAL_TYPED(mopa_run_triangle_sme), REAL_TYPED(mopa_run_triangle_sme2);
