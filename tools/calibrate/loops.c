@@ -3,14 +3,8 @@
 #include "cpu/cache.h"
 #include "units/sme/za.h"
 
-/* A value that the compiler must compute, or cannot know. */
+/* A value that the compiler must compute. */
 INLINE void keep(zreal v) STREAMING { __asm__ volatile("" : : "w"(v) : "memory"); }
-INLINE zreal unknown(void) STREAMING
-{
-    zreal v = splat(0);
-    __asm__ volatile("" : "+w"(v));
-    return v;
-}
 
 INLINE void keep_four(zreal4 v) STREAMING
 {
@@ -60,8 +54,8 @@ unsigned VARIANT(run_probe)(const void *argument) STREAMING
     const ptrdiff_t steps = probe->steps, bytes = probe->bytes, four = 4 * lanes();
     const ptrdiff_t four_bytes = four * (ptrdiff_t)sizeof(real);
     char *const memory = probe->memory;
-    const zreal v = unknown();
-    const zreal4 vs = svcreate4(unknown(), unknown(), unknown(), unknown());
+    const zreal v = hidden_splat(0);
+    const zreal4 vs = splat_four(0);
     switch (probe->kind) {
     case LOOP_PRODUCTS: REPEAT add_products(4, v); break;
     case LOOP_LOADS:

@@ -114,7 +114,7 @@ INLINE void load_step(const struct reader *reader, int d, int vectors, bool whol
 INLINE void copy_step(struct loop *loop) STREAMING
 {
     struct reader *const from = &loop->next_a;
-    if (from->ahead) prefetch_vectors(SPAN, from->at + SPAN * lanes());
+    if (from->ahead) prefetch_vectors(SPAN, from->at + from->ahead);
     const zreal4 v = load_vectors(SPAN, from->at, from->count);
     if (IS_SME2) store_vectors(SPAN, loop->next_panel, SPAN * lanes(), v, 0);
     UNROLLED
@@ -231,7 +231,7 @@ void add_packing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
     loop.next_a.at = (const real *)a->view.data + next + l * a->view.step;
     loop.next_a.step = a->view.step;
     loop.next_a.count = block->m - next;
-    loop.next_a.ahead = a->prefetch && loop.next_a.count > width;
+    loop.next_a.ahead = ahead_in_panels(a->prefetch, loop.next_a.count, width, 1, 0, 0);
     loop.next_panel = (real *)a->panels.data + next / width * a->panels.stride + l * width;
     run_grid(block, &loop, SPAN, TILES / SPAN, true);
     end_pacing(&loop.pacing, a->prefetcher);

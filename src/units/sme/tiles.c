@@ -91,12 +91,12 @@ INLINE zreal load_c(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j) ST
 
 /* The vector group at `row` of ZA, whose first row belongs to C from (i, j). */
 INLINE void scale_group(const struct unit_block *block, uint32_t row, ptrdiff_t i, ptrdiff_t j,
-                        zreal alpha, zreal beta) STREAMING
+                        zreal alpha, zreal beta, zreal4 zeros) STREAMING
 {
 #if IS_SME2
     if (block->apply_alpha) {
         const zreal4 sum = ZA_REAL(svread, _vg1x4)(row);
-        ZA_REAL(svwrite, _vg1x4)(row, svcreate4(splat(0), splat(0), splat(0), splat(0)));
+        ZA_REAL(svwrite, _vg1x4)(row, zeros);
         ZA_REAL(svmla_single, _vg1x4)(row, sum, alpha);
     }
     if (block->apply_beta) {
@@ -106,6 +106,7 @@ INLINE void scale_group(const struct unit_block *block, uint32_t row, ptrdiff_t 
         ZA_REAL(svmla_single, _vg1x4)(row, c, beta);
     }
 #else
+    (void)zeros;
     zreal sum = read_row(row);
     if (block->apply_alpha) sum = svmul_x(all_lanes(), sum, alpha);
     if (block->apply_beta) sum = svmla_x(all_lanes(), sum, load_c(block, i, j), beta);
@@ -117,11 +118,12 @@ static NOINLINE void scale_tiles(const struct unit_block *block, ptrdiff_t i, pt
                                  int nt) STREAMING
 {
     const zreal alpha = splat_from_core(&block->alpha), beta = splat_from_core(&block->beta);
+    const zreal4 zeros = splat_four(0);
     for (int y = 0; y < nt; y++)
         for (ptrdiff_t s = 0; s < groups(); s++)
             for (int x = 0; x < mt; x++)
                 scale_group(block, za_row(y * mt + x, s), i + x * lanes(), j + y * lanes() + s,
-                            alpha, beta);
+                            alpha, beta, zeros);
 }
 
 void finish_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)

@@ -26,6 +26,21 @@ INLINE zreal vector_of(zreal4 v, int index) STREAMING
     }
 }
 
+INLINE zreal hidden_splat(real value) STREAMING
+{
+    zreal v = splat(value);
+    __asm__ volatile("" : "+w"(v));
+    return v;
+}
+
+/* Their value is hidden, or the compiler would copy one register to four wherever they are used. */
+INLINE zreal4 splat_four(real value) STREAMING
+{
+    const zreal v = hidden_splat(value);
+    return IS_SME2 ? svcreate4(v, hidden_splat(value), hidden_splat(value), hidden_splat(value))
+                   : svcreate4(v, v, v, v);
+}
+
 /* The lanes from `begin` up to `end`. */
 INLINE svbool_t lanes_between(ptrdiff_t begin, ptrdiff_t end) STREAMING
 {

@@ -47,21 +47,8 @@ INLINE zreal4 take_line(ptrdiff_t s, zreal4 zeros) STREAMING
     return line;
 }
 
-/* Negative, since only that leaves the sign of any zero that is added to it. Its value is hidden,
- * or the compiler would copy one register to four for each line. */
-INLINE zreal hidden_zero(void) STREAMING
-{
-    zreal zero = splat((real)-0.0);
-    __asm__ volatile("" : "+w"(zero));
-    return zero;
-}
-
-INLINE zreal4 four_zeros(void) STREAMING
-{
-    const zreal zero = hidden_zero();
-    return IS_SME2 ? svcreate4(zero, hidden_zero(), hidden_zero(), hidden_zero())
-                   : svcreate4(zero, zero, zero, zero);
-}
+/* Negative, since only that leaves the sign of any zero that is added to it. */
+INLINE zreal4 four_zeros(void) STREAMING { return splat_four((real)-0.0); }
 
 /* Multiplies the complex unknown at s by the 2 x 2 block that two columns have there. */
 INLINE void rotate(int tiles, ptrdiff_t s, zreal first, zreal second, zreal4 zeros) STREAMING
