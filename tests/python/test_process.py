@@ -83,6 +83,14 @@ assert not mopa.info().on and not any(x.switched for x in mopa.info().modules)
     assert "\n  numpy._core._multiarray_umath, on " in text
 
 
+def test_openblas_spins_briefly_while_on_unless_the_user_says_otherwise(python):
+    show = "print(os.environ.get('OPENBLAS_THREAD_TIMEOUT'), end=' ')"
+    code = f"import os, mopa; {show}; mopa.on(); {show}; mopa.off(); {show}"
+    assert python("-c", code).stdout == "None 20 None "
+    assert python("-c", code, OPENBLAS_THREAD_TIMEOUT="25").stdout == "25 25 25 "
+    assert python("-m", "mopa", "-c", f"import os; {show}").stdout == "20 "
+
+
 def threads_of(done):
     lines = (line for line in done.stderr.splitlines() if line.startswith("mopa: dgemm m=400 "))
     return [int(line.split(" threads=")[1].split()[0]) for line in lines]

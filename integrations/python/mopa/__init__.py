@@ -3,6 +3,7 @@
 Importing this changes nothing. Call `on()`, or see `python -m mopa --help`.
 """
 
+import os
 import sys
 
 # Every switched program imports this, so ctypes, typing and NumPy wait until they are needed.
@@ -29,6 +30,11 @@ else:
 
 __all__ = ["Info", "Linear", "Module", "info", "off", "on"]
 
+# After a routine that stays with OpenBLAS, its workers spin for 2^28 cycles on the cores that
+# Mopa's need. It reads this exponent as it loads.
+_SPIN = "OPENBLAS_THREAD_TIMEOUT"
+_spin_is_ours = False
+
 
 class _Restorer:
     def __init__(self, was_on: bool) -> None:
@@ -52,15 +58,22 @@ def on() -> _Restorer:
 
     `with mopa.on():` puts back the former state at its end.
     """
+    global _spin_is_ours
     restorer = _Restorer(bool(_loader.call("mopa_switch_is_on")))
     if _loader.call("mopa_switch_on"):
         raise OSError("Mopa could not be switched on")
+    if _SPIN not in os.environ:
+        os.environ[_SPIN], _spin_is_ours = "20", True
     return restorer
 
 
 def off() -> None:
     """Gives every module its own BLAS and LAPACK back."""
+    global _spin_is_ours
     _loader.call("mopa_switch_off")
+    if _spin_is_ours:
+        os.environ.pop(_SPIN, None)
+        _spin_is_ours = False
 
 
 # In a switched environment, the hook must not come later and undo a call of off().

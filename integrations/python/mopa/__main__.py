@@ -21,7 +21,7 @@ def launch(arguments: list[str]) -> None:
     startup = os.path.join(os.path.dirname(os.path.abspath(__file__)), "_startup")
     if os.pathsep in startup:
         raise ValueError(f"PYTHONPATH cannot hold {startup}; use `python -m mopa on`")
-    on()  # Here a failure is reported, as it would not be in a sitecustomize.
+    on()  # This sets its variables, and reports a failure as a sitecustomize could not.
 
     # These end with -m mopa, which may be spelled -mmopa or -um mopa.
     options = sys.orig_argv[1 : -len(arguments)]
