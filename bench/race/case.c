@@ -48,5 +48,6 @@ void case_name(const Case *c, char name[NAME_SIZE])
     if (c->pad) at += sprintf(at, ":pad%d", c->pad);
     if (c->batch) at += sprintf(at, ":batch%d", c->batch);
     if (c->packed) at += sprintf(at, ":packed");
+    if (c->weight) at += sprintf(at, ":weight%d", c->weight);
     if (c->label[0]) (void)sprintf(at, "@%s", c->label);
 }

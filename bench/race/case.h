@@ -18,8 +18,9 @@ typedef struct {
     int m, n, k, l;
     int incx, incy;
     int beta;
-    int pad;   /* added to every leading dimension */
-    int batch; /* Mopa makes one batched call, its rivals a loop; 0 for a single product */
+    int pad;    /* added to every leading dimension */
+    int batch;  /* Mopa makes one batched call, its rivals a loop; 0 for a single product */
+    int weight; /* its share of a program's time on Mopa, in any unit; 0 for none */
     char label[LABEL_SIZE]; /* the user's name for it */
 } Case;
 

@@ -94,7 +94,7 @@ static bool read_word(const char *word, bool first, Draft *d)
     if (length == 0) return false;
     if (routine_find(word, &c->routine, &c->type) || read_tagged(word, "pad", &c->pad) ||
         read_tagged(word, "batch", &c->batch) || read_tagged(word, "b", &c->beta) ||
-        read_tagged(word, "mix", &d->mix))
+        read_tagged(word, "mix", &d->mix) || read_tagged(word, "weight", &c->weight))
         return true;
     if (first && length == 1 && strchr("sdczSDCZ", word[0])) {
         c->type = (char)tolower((unsigned char)word[0]);

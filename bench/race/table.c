@@ -18,6 +18,7 @@ static struct {
     double loss;
     int losses;
     Tally all, rivals[MAX_LANES], routines[ROUTINES];
+    double weight, rivals_weight; /* Mopa's time, and what the best rivals would take for it */
     char worst_name[NAME_SIZE];
 } summary;
 
@@ -83,6 +84,8 @@ void table_row(const Case *c, const Result *result, const Lane *lanes, int count
     if (!summary.all.count || ratio < summary.all.worst)
         memcpy(summary.worst_name, name, sizeof name);
     summary.losses += ratio < summary.loss;
+    summary.weight += c->weight;
+    summary.rivals_weight += c->weight * ratio;
     add(&summary.all, ratio);
     add(&summary.routines[c->routine], ratio);
     for (int i = 1; i < count; i++)
@@ -124,6 +127,8 @@ void table_end(const Set *set, const Lane *lanes, int count)
         printf(" (target %.2fx %s)", set->target, all >= set->target ? "met" : "missed");
     printf(", worst %.2fx at %s, %d of %d under %.2fx\n", summary.all.worst, summary.worst_name,
            summary.losses, summary.all.count, summary.loss);
+    if (summary.weight > 0)
+        printf("= %s: weighted by time %.3fx\n", set->name, summary.rivals_weight / summary.weight);
 }
 
 void table_progress(const Options *options, const Case *next, const Result *latest)

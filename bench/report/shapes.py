@@ -15,6 +15,8 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
+from profiles import weigh
+
 SIZES = ("m", "n", "k")
 TRANSPOSE = "(is)?(trans(pos(e[ds]?|ition))?|op)"
 # A heading matches without its case, spaces, punctuation and anything in brackets.
@@ -53,6 +55,7 @@ OPTION = re.compile(r"(row|col)(?:umn)?(?:[-_ ]?major)?|([ntc]{2}|b[01]|packed|(
 COMMENT = re.compile(r"\s#(\s.*|$)|^\s*#(?![\w/]+[!?]|n/a).*", re.IGNORECASE)
 NO_SHAPE = re.compile(r'sep=.|[\s,;|":-]*|```.*|"?(total|sum|average)"?[,;\t].*', re.IGNORECASE)
 QUOTED = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*"(?![^,;\t\n])')
+TIMED = re.compile(r"\s*(\w+(?::\w+)+)\s+#.*\bcalls=\d+ seconds=(\d+\.?\d*)\s*")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 NAME_BYTES = 80
 # Of a file that has no byte-order mark, in the order of their trial.
@@ -188,6 +191,8 @@ class Sheet:
     header: list[str] = field(default_factory=list)
     delimiter: str = " "
     profile: bool = False
+    seconds: dict[str, float] = field(default_factory=dict)  # of a profile's cases
+    places: dict[str, str] = field(default_factory=dict)
 
     def read_header(self, line: str, place: str) -> bool:
         headings = split(line, delimiter_of(line))
@@ -226,6 +231,10 @@ class Sheet:
 
     def read_line(self, text: str, place: str) -> None:
         self.profile |= bool(re.search(r"^# mopa-run|\s#.*\bcalls=\d", text))
+        if timed := TIMED.fullmatch(text):
+            self.seconds[timed[1]] = self.seconds.get(timed[1], 0) + float(timed[2])
+            self.places.setdefault(timed[1], place)
+            return
         try:
             line = COMMENT.sub("", text)
             if not self.read_header(text, place) and not NO_SHAPE.fullmatch(line):
@@ -237,6 +246,17 @@ class Sheet:
             else:
                 self.errors.append(f"{place}: {error}: {text.strip()[:80]!r}")
 
+    def draw_from_profile(self) -> None:
+        weights = weigh(self.seconds)
+        if len(weights) < len(self.seconds):
+            self.notes.append(f"racing {len(weights)} shapes that stand for {len(self.seconds)}")
+        for case, weight in weights.items():
+            try:
+                self.cases += self.spell_out(f"{case}:weight{weight}")
+            except ValueError as error:
+                share = f"{weight / sum(weights.values()):.1%} of the time"
+                self.notes.append(f"{self.places[case]}: skipping {case!r}, {share}: {error}")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -247,6 +267,7 @@ def main() -> None:
     try:
         for number, text in records(decode(arguments.file.read_bytes())):
             sheet.read_line(text, f"{arguments.file}, line {number}")
+        sheet.draw_from_profile()
     except (OSError, ValueError, csv.Error) as error:
         sys.exit(f"{arguments.file}: {getattr(error, 'strerror', error)}")
     for note in sheet.notes:

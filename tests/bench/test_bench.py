@@ -136,6 +136,11 @@ class Race(Scratch):
         # A sleep cannot end early, so this bound holds on any machine.
         self.assertLess(case["gflops:FAKE=slow"], 2 * 5 * 6 * 7 / 2e-3 * 1e-9)
 
+    def test_weights_give_the_ratio_of_the_whole_time(self):
+        done, cases = self.race("--peer", FAKE, "s:5x6x7:weight3", "s:40:weight1")
+        weighted = (3 * cases[0]["ratio"] + cases[1]["ratio"]) / 4
+        self.assertIn(f"weighted by time {weighted:.3f}x", done.stdout)
+
     def test_extensions_run_on_our_side_alone(self):
         done, _ = self.race("--peer", FAKE, "s:5x6x7:packed", "s:5x6x7:batch3", MOPA_VERBOSE="1")
         self.assertEqual(done.returncode, 0, done.stdout)
@@ -267,8 +272,20 @@ class Shapes(Scratch):
     def test_a_profile_loses_only_what_cannot_be_raced(self):
         lines = ["dgemm:row:NT:6x3x1:b0", "dlaswp:5", "dgesv:50x2", "dgesv:50x2", "izamax:9:inc3"]
         done = self.read("".join(f"{line}  #  12.5% calls=12 seconds=0.001\n" for line in lines))
-        self.assertEqual(done.stdout.split(), ["d:row:NT:6x3x1:b0", "dgesv:50x2", "izamax:9:inc3"])
+        weighted = "dgesv:50x2:weight4000 d:row:NT:6x3x1:b0:weight2000 izamax:9:inc3:weight2000"
+        self.assertEqual(done.stdout.split(), weighted.split())
         self.assertRegex(done.stderr, "^[^\n]*line 2: skipping 'dlaswp:5'[^\n]*$")
+
+    def test_a_long_profile_is_drawn_from_by_time(self):
+        seconds = {"dgetrf:900x900": 4, "dpotrf:L:5": 0.0001}
+        seconds |= {f"dgemv:col:N:{n}x{n}:b0": 0.001 for n in range(1, 2001)}
+        seconds |= {f"dger:col:{n}x{n}": 0.002 for n in range(1, 2001)}
+        done = self.read("".join(f"{x} # calls=1 seconds={t:f}\n" for x, t in seconds.items()))
+        weights = {}
+        for routine, weight in re.findall(r"(?m)^(\w+):.*:weight(\d+)$", done.stdout):
+            weights[routine] = weights.get(routine, 0) + int(weight)
+        self.assertEqual(weights, {"dgetrf": 4000, "dgemv": 2000, "dger": 4000})
+        self.assertEqual(done.stderr, "racing 31 shapes that stand for 4002\n")
 
     def test_each_unreadable_line_is_named(self):
         bad = "4 5\n4.096 2 2\n1 2 -3\n1 2 3 half\ns:NX:4\n4\u00b2 2 2\n4.10E+03 2 2\nbf16 1 2 3"
