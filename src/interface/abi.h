@@ -33,7 +33,11 @@ typedef const char *letter;
 INLINE CBLAS_TRANSPOSE transpose_from(letter option)
 {
     const int c = *option | 0x20;
-    return c == 'n' ? CblasNoTrans : c == 't' ? CblasTrans : c == 'c' ? CblasConjTrans : 0;
+    return c == 'n'   ? CblasNoTrans
+           : c == 't' ? CblasTrans
+           : c == 'c' ? CblasConjTrans
+           : c == 'r' ? CblasConjNoTrans
+                      : 0;
 }
 
 INLINE CBLAS_UPLO uplo_from(letter option)

@@ -31,11 +31,6 @@ INLINE CBLAS_LAYOUT layout_from(letter order)
     return c == 'c' ? CblasColMajor : c == 'r' ? CblasRowMajor : 0;
 }
 
-INLINE CBLAS_TRANSPOSE operation_from(letter trans)
-{
-    return (*trans | 0x20) == 'r' ? CblasConjNoTrans : transpose_from(trans);
-}
-
 void CBLAS(omatcopy)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, CBLAS_INT rows, CBLAS_INT columns,
                      cblas_scalar alpha, const cblas_element *a, CBLAS_INT lda, cblas_element *b,
                      CBLAS_INT ldb)
@@ -48,7 +43,7 @@ MOPA_API void FORTRAN(omatcopy)(letter order, letter trans, integer rows, intege
                                 const scalar *alpha, const scalar *a, integer lda, scalar *b,
                                 integer ldb)
 {
-    matcopy(F_ENTRY(omatcopy), false, layout_from(order), operation_from(trans), *rows, *columns,
+    matcopy(F_ENTRY(omatcopy), false, layout_from(order), transpose_from(trans), *rows, *columns,
             *alpha, a, *lda, b, *ldb);
 }
 
@@ -62,7 +57,7 @@ void CBLAS(imatcopy)(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, CBLAS_INT rows,
 MOPA_API void FORTRAN(imatcopy)(letter order, letter trans, integer rows, integer columns,
                                 const scalar *alpha, scalar *a, integer lda, integer ldb)
 {
-    matcopy(F_ENTRY(imatcopy), true, layout_from(order), operation_from(trans), *rows, *columns,
+    matcopy(F_ENTRY(imatcopy), true, layout_from(order), transpose_from(trans), *rows, *columns,
             *alpha, a, *lda, a, *ldb);
 }
 

@@ -28,12 +28,19 @@ INLINE bool along_depth(bool row_major, enum side side, CBLAS_TRANSPOSE trans)
     return (transposes(trans) != row_major) == (side == SIDE_A);
 }
 
+/* OpenBLAS's GEMM lets an empty matrix have a leading dimension of 0, and SciPy passes that. */
+INLINE void check_gemm_matrix(struct checks *c, ptrdiff_t ld, ptrdiff_t length)
+{
+    skip(c, 1);
+    require(c, ld >= length);
+}
+
 /* Checks A or B, and its leading dimension. */
 INLINE void check_operand(struct checks *c, const struct gemm_arguments *x, enum side side)
 {
     const bool is_a = side == SIDE_A;
     const bool deep = along_depth(x->row_major, side, is_a ? x->trans_a : x->trans_b);
-    check_matrix(c, is_a ? x->lda : x->ldb, deep ? x->k : is_a ? x->m : x->n);
+    check_gemm_matrix(c, is_a ? x->lda : x->ldb, deep ? x->k : is_a ? x->m : x->n);
 }
 
 INLINE void check_transposes(struct checks *c, const struct gemm_arguments *x)
@@ -53,7 +60,7 @@ INLINE void check_sizes(struct checks *c, const struct gemm_arguments *x)
 INLINE void check_result(struct checks *c, const struct gemm_arguments *x)
 {
     skip(c, 1);
-    check_matrix(c, x->ldc, x->row_major ? x->n : x->m);
+    check_gemm_matrix(c, x->ldc, x->row_major ? x->n : x->m);
 }
 
 /* From alpha to ldc. */

@@ -19,7 +19,7 @@ void FORTRAN(getrs)(letter trans, integer n, integer nrhs, const cblas_element *
                     integer ipiv, cblas_element *b, integer ldb, mopa_int *info)
 {
     struct checks c = CHECKS(F_ENTRY(getrs));
-    require(&c, transpose_from(trans));
+    require(&c, is_transpose(transpose_from(trans)));
     check_system(&c, n, nrhs, lda, true, ldb);
     if (refused_with(&c, info) || *n == 0 || *nrhs == 0) return;
     PROFILE(ROUTINE(getrs), .options = {transpose_from(trans)}, SIZES(*n, *nrhs));

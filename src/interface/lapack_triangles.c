@@ -23,7 +23,7 @@ void FORTRAN(trtrs)(letter uplo, letter trans, letter diag, integer n, integer n
 {
     struct checks c = CHECKS(F_ENTRY(trtrs));
     require(&c, uplo_from(uplo));
-    require(&c, transpose_from(trans));
+    require(&c, is_transpose(transpose_from(trans)));
     require(&c, diag_from(diag));
     check_system(&c, n, nrhs, lda, false, ldb);
     if (refused_with(&c, info) || *n == 0) return;

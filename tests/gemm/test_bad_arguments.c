@@ -85,12 +85,22 @@ END_TEST
 
 START_TEST(option_letters_in_either_case)
 {
-    static const char *const WORDS[] = {"n", "No transpose", "t", "Transpose", "c", "C"};
+    static const char *const WORDS[] = {"n", "No transpose", "r", "t", "Transpose", "c", "C"};
     const int two = 2;
     const double one = 1, zero = 0;
     double c[4];
     dgemm_(WORDS[_i], "n", &two, &two, &two, &one, ONES, &two, ONES, &two, &zero, c, &two);
-    ck_assert_double_eq(c[1], _i < 2 ? 10 : 11);
+    ck_assert_double_eq(c[1], _i < 3 ? 10 : 11);
+}
+END_TEST
+
+START_TEST(an_empty_operand_needs_no_leading_dimension)
+{
+    const int two = 2, none = 0;
+    const double one = 1, zero = 0;
+    double c[] = {7, 7, 7, 7};
+    dgemm_("N", "N", &two, &two, &none, &one, ONES, &two, ONES, &none, &zero, c, &two);
+    ck_assert_double_eq(c[3], 0);
 }
 END_TEST
 
@@ -99,7 +109,8 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("bad_arguments");
     tcase_add_loop_test(tests, each_bad_argument_is_named, 0, 18);
     tcase_add_test(tests, a_bad_batch_changes_nothing);
-    tcase_add_loop_test(tests, option_letters_in_either_case, 0, 6);
+    tcase_add_loop_test(tests, option_letters_in_either_case, 0, 7);
+    tcase_add_test(tests, an_empty_operand_needs_no_leading_dimension);
     Suite *suite = suite_create("bad_arguments");
     suite_add_tcase(suite, tests);
     return suite;
