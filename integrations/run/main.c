@@ -113,6 +113,9 @@ static void set_variables(void)
     /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not. */
     const bool by_name = strchr(library, ' ');
     if (by_name) add_to_list("LD_LIBRARY_PATH", text_of("%s/preload", extras));
+    /* AddressSanitizer would refuse to start after another library, though this replaces nothing.
+     */
+    add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
     add_to_list("LD_PRELOAD", by_name ? SWITCH_NAME : library);
 #endif
     add_to_list("PYTHONPATH", text_of("%s/python", extras));

@@ -58,9 +58,10 @@ static const char *reason_in_file(const char *path)
     FILE *file = fopen(path, "rb");
     const bool linked_statically = file && is_static(file);
     if (file) (void)fclose(file);
-    return linked_statically ? "it is linked statically; relink it with Mopa"
-                             : "it made no BLAS call, or it has its BLAS built in or finds it with "
-                               "dlsym, or it clears its environment";
+    return linked_statically
+               ? "it is linked statically; relink it with Mopa"
+               : "it made no BLAS call, or it has its BLAS built in or finds it with "
+                 "dlsym, or that BLAS's ABI is in doubt, or it clears its environment";
 }
 
 #endif

@@ -83,11 +83,13 @@ static bool witness_saw(int line, int signal)
     return write(line, &signal, sizeof signal) > 0 && read(line, &seen, sizeof seen) > 0 && seen;
 }
 
-static pid_t start(char *const *command, void (*prepare)(void))
+/* It waits for a byte, which says that the witness is there. */
+static _Noreturn void be_program(const int gate[2], char *const *command, void (*prepare)(void))
 {
-    const pid_t program = fork();
-    if (program < 0) DIE("cannot start '%s': %s", *command, strerror(errno));
-    if (program > 0) return program;
+    char byte = 0;
+    close(gate[1]);
+    if (read(gate[0], &byte, 1) != 1) _exit(OWN_FAULT);
+    close(gate[0]);
     if (prepare) prepare();
     sigaction(SIGCHLD, &inherited_sigchld, NULL);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
@@ -115,23 +117,25 @@ static int pass_signals(pid_t program, int line)
 
 struct run supervise(char *const *command, void (*prepare)(void), bool keep_files)
 {
-    const int64_t started = now_ns();
-    const pid_t program = start(command, prepare);
-    /* Without a witness, every signal is passed on. */
-    int line[2] = {-1, -1};
-    const pid_t witness = socketpair(AF_UNIX, SOCK_STREAM, 0, line) == 0 ? fork() : -1;
+    int gate[2], line[2];
+    const pid_t program = pipe(gate) == 0 ? fork() : -1;
+    if (program == 0) be_program(gate, command, prepare);
+    const pid_t witness =
+        program > 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, line) == 0 ? fork() : -1;
     if (witness == 0) be_witness(line[1], program);
-    if (witness < 0 && line[0] >= 0) close(line[0]), line[0] = -1;
-    if (line[1] >= 0) close(line[1]);
+    if (witness < 0 || write(gate[1], "", 1) != 1)
+        DIE("cannot start '%s': %s", *command, strerror(errno));
+    const int64_t started = now_ns();
+    close(gate[0]);
+    close(gate[1]);
+    close(line[1]);
     if (!keep_files) close_files_but(STDERR_FILENO, line[0]);
 
     const int status = pass_signals(program, line[0]);
     const double seconds = (double)(now_ns() - started) / 1e9;
-    if (witness > 0) {
-        kill(witness, SIGKILL);
-        waitpid(witness, NULL, 0);
-        close(line[0]);
-    }
+    kill(witness, SIGKILL);
+    waitpid(witness, NULL, 0);
+    close(line[0]);
     return (struct run){status, seconds};
 }
 

@@ -19,8 +19,8 @@ target_link_libraries(mopa_switch_settings INTERFACE mopa_internals ${CMAKE_DL_L
 add_dependencies(mopa_switch_settings mopa_entry_points)
 
 # All of the switch but its loader.
-add_library(mopa_switch_core OBJECT bindings.c conventions.c library.c libmopa.c names.c stubs.c
-    switch.c verdict.c ${PROJECT_SOURCE_DIR}/src/config/text.c)
+add_library(mopa_switch_core OBJECT bindings.c conventions.c library.c libmopa.c loader_lock.c
+    names.c stubs.c switch.c verdict.c ${PROJECT_SOURCE_DIR}/src/config/text.c)
 target_link_libraries(mopa_switch_core PUBLIC mopa_switch_settings)
 
 add_library(mopa_switch SHARED)

@@ -10,14 +10,17 @@
 #include <unistd.h>
 
 #include "libmopa.h"
+#include "loader_lock.h"
 #include "stubs.h"
 
 pthread_mutex_t switch_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* One for each stub. `judged` and `verdict` change under the lock, and the rest never. */
+/* One for each stub. Slots that hold one address share it, so that they still compare equal.
+ * `judged` and `verdict` change under the lock, and the rest never. */
 static struct binding {
-    void **slot;
+    void **slot; /* the first that had it */
     const void *original;
+    bool lazy;
     struct name name; /* has no decoration if the slot is the watched function's */
     bool judged;
     struct verdict verdict;
@@ -42,23 +45,30 @@ static void aim_stub(const struct binding *binding)
 
 /* Other threads may be calling through the page, so it stays readable. dyld protects __DATA_CONST
  * with a plain mprotect too (dyld 1378, Loader::makeSegmentsReadOnly). */
-static void write_slot(const struct import *import, const void *value)
+static void replace(const struct import *import, const void *old, const void *value)
 {
     const size_t size = (size_t)sysconf(_SC_PAGESIZE);
     void *page = (void *)((uintptr_t)import->slot & ~(size - 1));
     if (import->read_only && mprotect(page, size, PROT_READ | PROT_WRITE) != 0) return;
-    __atomic_store_n(import->slot, (void *)value, __ATOMIC_RELEASE);
+    (void)__sync_bool_compare_and_swap(import->slot, (void *)old, (void *)value);
     if (import->read_only) (void)mprotect(page, size, PROT_READ);
 }
 
-/* The one that this slot had before it was restored, or a new one; NULL if none is left. */
-static struct binding *binding_for(void **slot, const struct name *name)
+/* NULL if no stub is left. */
+static struct binding *binding_for(const struct import *import, const void *original,
+                                   const struct name *name)
 {
-    for (struct binding *b = bindings; b < bindings + binding_count; b++)
-        if (b->slot == slot && b->original == *slot && memcmp(&b->name, name, sizeof *name) == 0)
-            return b;
+    for (struct binding *b = bindings; b < bindings + binding_count; b++) {
+        if (b->original != original || b->lazy != import->lazy ||
+            (b->lazy && b->slot != import->slot) || memcmp(&b->name, name, sizeof *name) != 0)
+            continue;
+        /* Another module may have come to lie where an unloaded one did. */
+        if (b->lazy) b->judged = false;
+        return b;
+    }
     if (binding_count == STUB_COUNT) return NULL;
-    bindings[binding_count] = (struct binding){.slot = slot, .original = *slot, .name = *name};
+    bindings[binding_count] = (struct binding){
+        .slot = import->slot, .original = original, .lazy = import->lazy, .name = *name};
     return &bindings[binding_count++];
 }
 
@@ -71,12 +81,12 @@ static void take_slot(const struct import *import, void *unused)
                                           : !watched || strcmp(import->symbol, watched) != 0)
         return;
     /* An empty slot is a weak import that nothing serves, as the module may check. */
-    if (!*import->slot || (uintptr_t)import->slot % sizeof(void *) || binding_at(*import->slot))
-        return;
-    const struct binding *binding = binding_for(import->slot, &name);
+    const void *original = (uintptr_t)import->slot % sizeof(void *) ? NULL : *import->slot;
+    if (!original || binding_at(original)) return;
+    const struct binding *binding = binding_for(import, original, &name);
     if (!binding) return;
     aim_stub(binding);
-    write_slot(import, mopa_stubs[binding - bindings]);
+    replace(import, original, mopa_stubs[binding - bindings]);
 }
 
 static void restore_slot(const struct import *import, void *unused)
@@ -84,7 +94,7 @@ static void restore_slot(const struct import *import, void *unused)
     (void)unused;
     if (taken || !import->slot || (uintptr_t)import->slot % sizeof(void *)) return;
     const struct binding *binding = binding_at(*import->slot);
-    if (binding && binding->slot == import->slot) write_slot(import, binding->original);
+    if (binding) replace(import, mopa_stubs[binding - bindings], binding->original);
 }
 
 static void take_new_slots(void) { visit_new_imports(take_slot, NULL); }
@@ -116,6 +126,7 @@ static void unlock(void) { pthread_mutex_unlock(&switch_lock); }
 
 void start_bindings(void)
 {
+    trust_this_thread();
     own_module = module_at(&switch_lock).base;
     pthread_atfork(lock, unlock, unlock);
     watched = watch_loader(take_new_slots);
@@ -152,7 +163,7 @@ static struct verdict settle(struct binding *binding)
     if (judged) return verdict;
 
     judging = true;
-    verdict = judge(&binding->name, binding->slot, binding->original);
+    verdict = judge(&binding->name, binding->slot, binding->lazy ? NULL : binding->original);
     judging = false;
     if (verdict.target) (__extension__(set_host_fn *) dlsym(open_libmopa(), SET_HOST))(&host);
     (void)dlerror(); /* of names that were looked for and not found */
@@ -178,10 +189,10 @@ const void *mopa_choose_target(size_t stub)
     if (!binding->name.decoration) {
         take_new_slots();
         /* Lazy binding would write over the slot. */
-        if (module_at(target).base == module_at(binding->slot).base)
-            target = __extension__(const void *) dlsym;
-    } else if (!judging && settle(binding).target) {
-        target = binding->verdict.target;
+        if (binding->lazy) target = __extension__(const void *) dlsym;
+    } else if (!judging && loader_is_free()) {
+        const void *on_mopa = settle(binding).target;
+        if (on_mopa) target = on_mopa;
     }
     errno = saved_errno;
     return target;

@@ -14,6 +14,7 @@ struct import {
     const char *symbol; /* as C spells it */
     void **slot;        /* where the loader puts its address; NULL if that is not known */
     bool read_only;     /* the slot's page, once the loader has finished */
+    bool lazy;          /* the slot points into its own module, perhaps at the way to the binder */
 };
 
 typedef void import_visitor(const struct import *import, void *context);

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdint.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "loader.h"
@@ -11,6 +12,22 @@ enum { JUMP_SLOT = R_X86_64_JUMP_SLOT, GOT_ENTRY = R_X86_64_GLOB_DAT, POINTER = 
 #else
 enum { JUMP_SLOT = R_AARCH64_JUMP_SLOT, GOT_ENTRY = R_AARCH64_GLOB_DAT, POINTER = R_AARCH64_ABS64 };
 #endif
+
+/* A fork's child would inherit the lock of a dl_iterate_phdr that another thread is in, so forks
+ * wait for ours. Readers do not wait for each other, and so may already be inside the program's. */
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
+
+static void close_gate(void) { pthread_rwlock_wrlock(&fork_gate); }
+static void open_gate(void) { pthread_rwlock_unlock(&fork_gate); }
+static void renew_gate(void) { pthread_rwlock_init(&fork_gate, NULL); }
+
+static int each_file(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    pthread_rwlock_rdlock(&fork_gate);
+    const int result = dl_iterate_phdr(visit, data);
+    open_gate();
+    return result;
+}
 
 /* The segment of that type which holds the address. */
 static const Elf64_Phdr *segment_at(const struct dl_phdr_info *file, unsigned type, uintptr_t at)
@@ -66,8 +83,15 @@ static void visit_relocations(const struct dl_phdr_info *file, Elf64_Sxword tabl
         /* A Fortran common block may have any name, and a text relocation lies in code. */
         if (ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT || !segment || !(segment->p_flags & PF_W))
             continue;
-        visit(&(struct import){module_of(file), strings + symbol->st_name, (void **)slot,
-                               is_read_only(file, slot)},
+        uintptr_t value = 0;
+        memcpy(&value, (const void *)slot, sizeof value);
+        const bool inward = segment_at(file, PT_LOAD, value);
+        const bool read_only = is_read_only(file, slot);
+        /* A variable that started as the routine may since have been given a function of its own.
+         */
+        if (type == POINTER && inward && !read_only) continue;
+        visit(&(struct import){module_of(file), strings + symbol->st_name, (void **)slot, read_only,
+                               type == JUMP_SLOT && inward},
               context);
     }
 }
@@ -115,13 +139,13 @@ static void scan_files(struct census *last, import_visitor *visit, void *context
     pthread_mutex_unlock(&switch_lock);
     struct scan scan = {.visit = visit, .context = context};
     do {
-        dl_iterate_phdr(take_census, &scan.census);
+        each_file(take_census, &scan.census);
         if (earlier.listed && earlier.loads == scan.census.loads) return;
         Dl_info ignored;
         (void)dladdr(&switch_lock, &ignored);
         /* New modules join the end of the list. */
         scan.skipped = earlier.unloads == scan.census.unloads ? earlier.listed : 0;
-    } while (dl_iterate_phdr(scan_file, &scan));
+    } while (each_file(scan_file, &scan));
     pthread_mutex_lock(&switch_lock);
     *last = scan.census;
     pthread_mutex_unlock(&switch_lock);
@@ -142,6 +166,7 @@ void visit_new_imports(import_visitor *visit, void *context)
 const char *watch_loader(void (*on_load)(void))
 {
     (void)on_load;
+    pthread_atfork(close_gate, open_gate, renew_gate);
     return "dlsym";
 }
 
@@ -162,6 +187,6 @@ static int search_file(struct dl_phdr_info *file, size_t size, void *data)
 struct module module_at(const void *address)
 {
     struct search search = {.address = (uintptr_t)address};
-    dl_iterate_phdr(search_file, &search);
+    each_file(search_file, &search);
     return search.found;
 }

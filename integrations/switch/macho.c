@@ -1,6 +1,6 @@
 /* Layouts and constants are those of Apple's <mach-o/loader.h> and <mach-o/nlist.h>. Linkers list
  * each slot in the indirect symbol table, whether dyld fills it from bind opcodes or from chained
- * fix-ups. */
+ * fix-ups. Since macOS 12 it fills the lazy ones at load too (JustInTimeLoader::applyFixups). */
 #include "macho.h"
 
 #include <stdint.h>
@@ -140,7 +140,8 @@ void visit_macho_imports(struct module module, import_visitor *visit, void *cont
             void **slots = (void **)(t.slide + section->address);
             for (size_t i = 0; i < section->bytes / sizeof *slots; i++) {
                 const char *symbol = c_name(&t, t.indirect[section->first_indirect + i]);
-                if (symbol) visit(&(struct import){module, symbol, slots + i, read_only}, context);
+                if (symbol)
+                    visit(&(struct import){module, symbol, slots + i, read_only, false}, context);
             }
         }
     }
@@ -150,6 +151,6 @@ void visit_macho_imports(struct module module, import_visitor *visit, void *cont
         const uint32_t index = t.dynamic->first_undefined + i;
         const char *symbol = c_name(&t, index);
         if (symbol && *symbol >= 'a' && !has_slot(&t, index))
-            visit(&(struct import){module, symbol, NULL, false}, context);
+            visit(&(struct import){module, symbol, NULL, false, false}, context);
     }
 }

@@ -57,7 +57,8 @@ static void note_import(const struct import *import, void *end_of_list)
     const size_t length = strlen(import->module.path) + 1;
     if (!(sighting = malloc(sizeof *sighting + length))) return;
     *sighting = (struct sighting){NULL, name, import->module.base, NULL, import->slot != NULL};
-    if (import->slot) memcpy((void *)&sighting->bound, (void *)import->slot, sizeof(void *));
+    if (import->slot && !import->lazy)
+        memcpy((void *)&sighting->bound, (void *)import->slot, sizeof(void *));
     memcpy(sighting->path, import->module.path, length);
     **end = sighting;
     *end = &sighting->next;
@@ -73,10 +74,10 @@ static void describe(FILE *report, const struct sighting *s)
         /* Other Fortran routines, and a LAPACK's thousands of calls to itself, are no news. */
         if (verdict.reason && (!verdict.server.base || verdict.server.base == s->module)) return;
         if (!verdict.reason)
-            verdict.reason = !slots_are_taken() ? "the switch is off"
-                             : !s->has_slot     ? "it is imported only into the module's data"
-                             : !s->bound        ? "no loaded library serves it"
-                                                : "its slot could not be kept";
+            verdict.reason = !slots_are_taken()     ? "the switch is off"
+                             : !s->has_slot         ? "it is imported only into the module's data"
+                             : !verdict.server.base ? "no loaded BLAS serves it"
+                                                    : "its slot could not be kept";
     }
     char symbol[LONGEST_SYMBOL];
     decorate(symbol, s->name.decoration, s->name.stem);

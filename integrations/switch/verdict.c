@@ -28,8 +28,7 @@ static struct candidates look_up(const struct decoration *decoration, const char
 
 static struct candidates servers_of(const struct name *name, const void *module, const void *bound)
 {
-    if (bound && module_at(bound).base != module_at(module).base)
-        return (struct candidates){bound, bound};
+    if (bound) return (struct candidates){bound, bound};
     return look_up(name->decoration, name->stem, module);
 }
 

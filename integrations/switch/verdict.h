@@ -11,7 +11,8 @@ struct verdict {
     bool wide;
 };
 
-/* `module` is an address in the importing module, and `bound` what the loader put in its slot. */
+/* `module` is an address in the importing module, and `bound` the routine that the loader has put
+ * in its slot, or NULL if it has yet to. */
 struct verdict judge(const struct name *name, const void *module, const void *bound);
 
 /* That library alone, for an import that is left in any case; none if it is no BLAS or LAPACK. */

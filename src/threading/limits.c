@@ -23,7 +23,7 @@ static bool own_variable; /* MOPA_NUM_THREADS gave the default */
 static _Atomic(int (*)(void)) displaced_count;
 static struct choice displaced_variable;
 static struct once displaced_read;
-static atomic_bool is_drop_in;
+static bool is_drop_in;
 
 /* A thread's own count, plus IN_TASK. A key, because a loaded library's _Thread_local is allocated
  * on first use and aborts the program if that fails. Without the mark, nested calls use more
@@ -65,13 +65,14 @@ static void read_displaced_variable(void)
 /* Bionic, and glibc before 2.34, have it in libdl. */
 #pragma weak dladdr
 
-/* A loader knows a library by the name that it was first asked for. */
-static bool loaded_as_another_blas(void)
+/* A loader knows a library by the name that it was first asked for. A call could not ask it: it may
+ * come from a thread that a constructor waits for, under the loader's lock. */
+__attribute__((constructor)) static void see_own_name(void)
 {
     Dl_info own;
-    if (!dladdr || !dladdr("", &own) || !own.dli_fname) return false;
-    return strstr(own.dli_fname, "/libblas.") || strstr(own.dli_fname, "/libcblas.") ||
-           strstr(own.dli_fname, "/mopa/libmopa.");
+    if (!dladdr || !dladdr("", &own) || !own.dli_fname) return;
+    is_drop_in = strstr(own.dli_fname, "/libblas.") || strstr(own.dli_fname, "/libcblas.") ||
+                 strstr(own.dli_fname, "/mopa/libmopa.");
 }
 
 static void choose_defaults(void)
@@ -95,7 +96,6 @@ INLINE void prepare(void)
 {
     if (UNLIKELY(!is_done(&chosen))) {
         mopa_find_openmp(true);
-        is_drop_in = loaded_as_another_blas(); /* not under `chosen`, since the loader has a lock */
         mopa_once(&chosen, choose_defaults);
     }
 }

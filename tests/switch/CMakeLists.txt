@@ -27,6 +27,9 @@ fake_abi(scipy scipy_ "" _ 32 0)
 fake_abi(accelerate "" $NEWLAPACK $NEWLAPACK 32 0)
 fake_abi(accelerate_wide "" $NEWLAPACK$ILP64 $NEWLAPACK$ILP64 64 0)
 fake_abi(partial "" "" _ 32 0 PARTIAL)
+add_library(client_waiting MODULE waiting.c)
+add_dependencies(test_switch client_waiting)
+set_target_properties(test_switch PROPERTIES ENABLE_EXPORTS ON)
 # As in the wheels, all of the slots are read-only.
 target_link_options(client_numpy PRIVATE -Wl,-z,relro,-z,now)
 

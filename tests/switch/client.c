@@ -27,6 +27,14 @@ static double call_old_pointer(void)
     return pointer(&TWO, A, &ONE, A + 2, &ONE);
 }
 
+static double stand_in(integer n, const double *x, integer incx, const double *y, integer incy)
+{
+    return (double)(*n + *incx + *incy) + *x + *y;
+}
+
+static double pointers_agree(void) { return table[0] == ddot; }
+static double change_table(void) { return table[0] = stand_in, call_table(); }
+
 static double call_sdot(void)
 {
     const float x[] = {1, 2};
@@ -85,5 +93,6 @@ static double call_dsteqr(void)
 }
 
 __attribute__((visibility("default"))) const struct client CLIENT = {
-    call_ddot,   call_sdot,   call_zdotc, call_dgemm,       call_cblas_dgemm, second_pivot,
-    call_dgeadd, call_dsteqr, call_table, call_old_pointer, bad_dgemm,        bad_cblas_dgemm};
+    call_ddot,    call_sdot,       call_zdotc,     call_dgemm,  call_cblas_dgemm,
+    second_pivot, call_dgeadd,     call_dsteqr,    call_table,  call_old_pointer,
+    bad_dgemm,    bad_cblas_dgemm, pointers_agree, change_table};

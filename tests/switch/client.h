@@ -8,4 +8,7 @@ struct client {
 
     /* These return the position that its own xerbla was given. */
     double (*bad_dgemm)(void), (*bad_cblas_dgemm)(void);
+
+    /* Whether the table holds the routine's address; and a call after it is given another. */
+    double (*pointers_agree)(void), (*change_table)(void);
 };

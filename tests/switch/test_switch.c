@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "client.h"
 #include "support.h"
@@ -188,6 +190,70 @@ START_TEST(threads_load_call_and_unload_at_once)
 }
 END_TEST
 
+START_TEST(a_module_in_anothers_place_is_judged_anew)
+{
+    /* The libraries stay, so that the clients take turns at one address. */
+    ck_assert_ptr_nonnull(dlopen(FOLDER "/libfake_plain.so", RTLD_NOW));
+    ck_assert_ptr_nonnull(dlopen(FOLDER "/libfake_plain_wide.so", RTLD_NOW));
+    ck_assert_int_eq(mopa_switch_on(), 0);
+    for (int i = 0; i < 4; i++) {
+        void *module = open_client(ABIS[i % 2], RTLD_LAZY);
+        check_calls(dlsym(module, "CLIENT"), true);
+        dlclose(module);
+    }
+}
+END_TEST
+
+START_TEST(the_programs_own_pointers_keep_their_meaning)
+{
+    const struct client *client = load("plain", RTLD_NOW);
+    ck_assert_int_eq(mopa_switch_on(), 0);
+    ck_assert_double_eq(client->pointers_agree(), 1);
+    ck_assert_double_eq(client->change_table(), 8);
+    ck_assert_int_eq(mopa_switch_on(), 0);
+    ck_assert_double_eq(client->ddot_through_a_table(), 8);
+}
+END_TEST
+
+__attribute__((visibility("default"))) double (*call_from_constructor)(void);
+
+START_TEST(a_first_call_that_a_constructor_waits_for_returns)
+{
+    const struct client *client = load("plain", RTLD_NOW);
+    ck_assert_int_eq(mopa_switch_on(), 0);
+    call_from_constructor = client->dgemm;
+    const double result = *(double *)dlsym(open_client("waiting", RTLD_NOW), "constructors_result");
+    /* musl's loader holds no lock meanwhile. */
+    ck_assert(result == FROM_THE_FAKE || result == 17);
+    check_calls(client, true);
+}
+END_TEST
+
+static void *look_up_names(void *unused)
+{
+    while (!finished) (void)dlsym(RTLD_DEFAULT, "puts");
+    return unused;
+}
+
+START_TEST(a_child_of_a_fork_during_dlsym_can_call_it)
+{
+    pthread_t other;
+    ck_assert_int_eq(mopa_switch_on(), 0);
+    ck_assert_int_eq(pthread_create(&other, NULL, look_up_names, NULL), 0);
+    for (int i = 0, status = 0; i < 200; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(60);
+            _exit(!dlsym(RTLD_DEFAULT, "puts"));
+        }
+        wrong += waitpid(child, &status, 0) != child || status != 0;
+    }
+    finished = 1;
+    pthread_join(other, NULL);
+    ck_assert_int_eq(wrong, 0);
+}
+END_TEST
+
 START_TEST(dlsym_still_knows_its_caller)
 {
     ck_assert_int_eq(mopa_switch_on(), 0);
@@ -212,6 +278,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, both_widths_follow_the_displaced_librarys_threads);
     tcase_add_loop_test(tests, a_library_that_cannot_be_asked_is_followed_by_its_variable, 0, 3);
     tcase_add_test(tests, threads_load_call_and_unload_at_once);
+    tcase_add_test(tests, a_module_in_anothers_place_is_judged_anew);
+    tcase_add_test(tests, the_programs_own_pointers_keep_their_meaning);
+    tcase_add_test(tests, a_first_call_that_a_constructor_waits_for_returns);
+    tcase_add_test(tests, a_child_of_a_fork_during_dlsym_can_call_it);
     tcase_add_test(tests, dlsym_still_knows_its_caller);
     Suite *suite = suite_create("switch");
     suite_add_tcase(suite, tests);

@@ -19,7 +19,7 @@ print("ready", flush=True)
 sys.stdin.readline()
 sys.exit(7)
 """
-SLEEPER = ["sh", "-c", "echo ready; exec sleep 300"]
+SLEEPER = ["sh", "-c", "echo ready; exec sleep 90"]
 
 
 def start(command):

@@ -29,7 +29,11 @@ print("threads:", ctypes.CDLL("libblas.so.3").mopa_get_num_threads())'
     rmdir temporary
 }
 
-test_run_unnoticed() { "$python" "$here/launcher.py"; }
+test_run_unnoticed() {
+    "$python" "$here/launcher.py"
+    echo 'int main(void) { return 3; }' | cc -fsanitize=address -x c - -o sanitized
+    ends_with 3 "no call reached Mopa" mopa-run ./sanitized
+}
 
 test_run_reasons() {
     ends_with 0 "no call reached Mopa. Most likely it made no BLAS call" mopa-run true
