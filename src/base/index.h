@@ -16,7 +16,7 @@ INLINE ptrdiff_t round_up(ptrdiff_t a, ptrdiff_t unit) { return ceil_div(a, unit
 INLINE ptrdiff_t round_down(ptrdiff_t a, ptrdiff_t unit) { return a / unit * unit; }
 
 /* For estimates of cost, which stay clear of floating point because it would raise the caller's
- * inexact flag. The cap is beyond any real call, and leaves room to add and scale. */
+ * inexact flag. The cap is beyond any real call, and can still be added to and scaled. */
 INLINE int64_t capped_product(int64_t a, int64_t b)
 {
     const int64_t cap = INT64_C(1) << 48;

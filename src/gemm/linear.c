@@ -50,10 +50,10 @@ static void conversion_task(void *context, ptrdiff_t panel)
 
 static void convert(struct conversion *c)
 {
-    enum { TASK_VALUES = 1 << 16 }; /* that repay a thread */
-    const ptrdiff_t repaid = c->extent * c->depth / TASK_VALUES;
+    enum { TASK_VALUES = 1 << 16 }; /* that are worth a thread */
+    const ptrdiff_t wanted = c->extent * c->depth / TASK_VALUES;
     const int threads =
-        repaid > 1 ? (int)min(repaid, mopa_kernels(c->type)->gemm->thread_limit()) : 1;
+        wanted > 1 ? (int)min(wanted, mopa_kernels(c->type)->gemm->thread_limit()) : 1;
     mopa_parallel(threads, ceil_div(c->extent, c->panels.width), conversion_task, c);
 }
 

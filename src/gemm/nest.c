@@ -86,8 +86,9 @@ static bool next_box(const struct plan *plan, const struct product *p, struct bo
 }
 
 /* `same_b`: the block before has packed this one's B. */
-static void set_out(struct block *block, const struct plan *plan, const struct product *whole,
-                    struct box box, struct buffers buffers, bool same_b)
+static void describe_block(struct block *block, const struct plan *plan,
+                           const struct product *whole, struct box box, struct buffers buffers,
+                           bool same_b)
 {
     struct product *p = &block->product;
     *p = mopa_cut(whole, box);
@@ -101,7 +102,7 @@ static void set_out(struct block *block, const struct plan *plan, const struct p
         if (same_b) p->b_panels.packing = PACKED;
     }
     if (p->b_panels.packing == IN_PLACE) p->b_panels.width = plan->b_width;
-    block->hints = plan->hints;
+    block->schedule = plan->schedule;
     block->first = box.l == 0;
     block->last = box.l + box.k == whole->gemm.k;
     block->foreseen = false;
@@ -115,13 +116,13 @@ static unsigned run_blocks(const struct plan *plan, const struct product *p, str
     struct box box = {0};
     unsigned path = 0;
     if (!next_box(plan, p, &box)) return 0;
-    set_out(block, plan, p, box, buffers, false);
+    describe_block(block, plan, p, box, buffers, false);
     for (bool more = true; more;) {
         struct block *const next = block == blocks ? blocks + 1 : blocks;
         const struct box before = box;
         more = next_box(plan, p, &box);
         if (more) {
-            set_out(next, plan, p, box, buffers, box.j == before.j && box.l == before.l);
+            describe_block(next, plan, p, box, buffers, box.j == before.j && box.l == before.l);
             block->next = &next->product;
             next->foreseen = true;
         }
@@ -208,30 +209,30 @@ static NOINLINE unsigned run_on_stack(const struct product *p)
     return path;
 }
 
-struct room mopa_room(const struct plan *plan, const struct product *p)
+struct buffer_sizes mopa_buffer_sizes(const struct plan *plan, const struct product *p)
 {
     const struct gemm *g = &p->gemm;
     const ptrdiff_t m = min(plan->mc, plan->flipped ? g->n : g->m);
     const ptrdiff_t n = min(plan->nc, plan->flipped ? g->m : g->n), k = min(plan->kc, g->k);
-    struct room room = {0};
+    struct buffer_sizes bytes = {0};
     if (needs_packing(plan->flipped ? &p->b_panels : &p->a_panels, m * k, plan->a_in_place))
-        room.a = mopa_panels_bytes(plan, p->type, SIDE_A, m, k);
+        bytes.a = mopa_panels_bytes(plan, p->type, SIDE_A, m, k);
     if (needs_packing(plan->flipped ? &p->a_panels : &p->b_panels, n * k, plan->b_in_place))
-        room.b = mopa_panels_bytes(plan, p->type, SIDE_B, n, k);
-    if (plan->flipped) room.c = spread(m) * n * element_size(p->type);
-    return room;
+        bytes.b = mopa_panels_bytes(plan, p->type, SIDE_B, n, k);
+    if (plan->flipped) bytes.c = spread(m) * n * element_size(p->type);
+    return bytes;
 }
 
 unsigned mopa_nest(const struct plan *plan, const struct product *product)
 {
-    const struct room room = mopa_room(plan, product);
+    const struct buffer_sizes bytes = mopa_buffer_sizes(plan, product);
     /* Apart, so that AddressSanitizer sees an overrun from one into the next. */
     struct buffers buffers;
-    buffers.a = room.a ? mopa_workspace(room.a) : NULL;
-    buffers.b = room.b ? mopa_workspace(room.b) : NULL;
-    char *const c = room.c ? mopa_workspace(room.c) : NULL;
+    buffers.a = bytes.a ? mopa_workspace(bytes.a) : NULL;
+    buffers.b = bytes.b ? mopa_workspace(bytes.b) : NULL;
+    char *const c = bytes.c ? mopa_workspace(bytes.c) : NULL;
     unsigned path = PATH_NO_MEMORY;
-    if ((buffers.a || !room.a) && (buffers.b || !room.b) && (c || !room.c))
+    if ((buffers.a || !bytes.a) && (buffers.b || !bytes.b) && (c || !bytes.c))
         path =
             c ? run_flipped_pieces(plan, product, buffers, c) : run_blocks(plan, product, buffers);
     mopa_release(c);

@@ -122,7 +122,7 @@ struct split mopa_split(const struct plan *plan, const struct product *product, 
     const bool packs_b = b->packing == IN_PLACE && plan->b_in_place < plan->nc * plan->kc;
     const struct axis rows = axis_of(g->m, plan->m_grain, flipped ? packs_b : packs_a);
     struct axis columns = axis_of(g->n, plan->n_grain, flipped ? packs_a : packs_b);
-    if (!flipped && packs_b && plan->hints.b_far) columns.cost += SENDING_COST;
+    if (!flipped && packs_b && plan->schedule.prefetch == PREFETCH_B) columns.cost += SENDING_COST;
     struct option best = best_cut(rows, columns, whole, product);
     if (plan->share_b != NOT_SHARED && packs_b) {
         const struct option shared = sharing_b(plan, product, rows, threads);

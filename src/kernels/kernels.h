@@ -5,20 +5,25 @@
 #include "base/product.h"
 #include "kernels/path.h"
 
-/* What a planner tells its kernel. The engine only passes it on. */
-struct hints {
-    bool dots;          /* dot products in place of outer ones */
-    bool a_far, b_far;  /* the operand comes from beyond L2, and is worth prefetching */
-    bool a_streams;     /* packed A comes from main memory, and one tile reads it */
-    bool across;        /* each panel of A is swept across B, and not each of B down A */
-    bool one_tile_wide; /* so that no cut of C changes a tile */
+/* The order of a block's tiles. The planner names it for its kernel; the engine only passes it on.
+ */
+struct schedule {
+    enum loop_order {
+        ORDER_DOWN,     /* each panel of B meets all the panels of A */
+        ORDER_ACROSS,   /* each packed panel of A meets all of B, which is in place */
+        ORDER_STREAM_A, /* the same, with A in place too: it is read once */
+        ORDER_STREAM_B, /* A is one panel, and B is in place: it is read once */
+        ORDER_DOTS      /* dot products in place of outer ones */
+    } order;
+    enum { PREFETCH_NONE, PREFETCH_A, PREFETCH_B } prefetch; /* which comes from beyond L2 */
+    bool fixed_tiles; /* no cut of C changes a tile, so each may order its sums as suits it */
 };
 
 /* A piece of a product that fits the caches. Its beta is real. An operand is IN_PLACE only if the
  * plan said so. */
 struct block {
     struct product product;
-    struct hints hints;
+    struct schedule schedule;
     bool first, last;           /* of the blocks along the depth that make this piece of C */
     bool foreseen;              /* it was the `next` of an earlier block */
     const struct product *next; /* the block that this thread does next, to prefetch; or NULL */

@@ -7,7 +7,7 @@
 
 struct plan {
     const struct gemm_kernel *kernel;
-    struct hints hints;
+    struct schedule schedule;
     bool flipped;        /* blocks are computed transposed */
     bool interleaved;    /* as in struct panels */
     bool spread;         /* packed panels lie an odd number of cache lines apart */
@@ -28,7 +28,7 @@ struct plan {
     /* Blocks and threads cut C at multiples of these, which hold whole panels. */
     ptrdiff_t m_grain, n_grain;
 
-    /* Multiply-adds of reals that repay a thread. */
+    /* Multiply-adds of reals that are worth a thread. */
     ptrdiff_t task;
 };
 

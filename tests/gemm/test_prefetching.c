@@ -76,25 +76,10 @@ START_TEST(a_far_prepacked_operand_is_prefetched)
 }
 END_TEST
 
-/* A depth of 264 leaves a rest after the sections, and one of 392 none. Only tiles that read
- * sections prefetch for so few columns. */
-START_TEST(prepacked_panels_are_read_in_sections)
+/* The few columns are beyond L2 too, and a task may be a single panel. */
+START_TEST(a_deep_prepacked_product_does_not_depend_on_the_cut)
 {
-    start(_i, _i & 2 ? "vector_cached=0,task=1" : "vector_cached=0,task=1,method=3");
-    for (int few = 1; few <= (emulated() ? 6 : 8); few++) {
-        const struct call x = against_prepacked(_i, 70 + 9 * few, few, few % 2 ? 264 : 392);
-        mopa_set_num_threads(1);
-        const char *log = check_call(x);
-        if (few <= 2) assert_path(log, _i & 2 ? "prefetch" : "prefetch+flipped");
-        check_same_bits(x);
-    }
-}
-END_TEST
-
-/* The few columns are far too, and a task may be a single panel. */
-START_TEST(sections_do_not_depend_on_the_cut)
-{
-    start(_i, _i & 2 ? "vector_cached=0,task=1" : "vector_cached=0,task=1,method=3");
+    start(_i, _i & 2 ? "task=1" : "task=1,method=3");
     for (int many = 32; many <= (emulated() ? 32 : 128); many *= 4)
         assert_path(check_same_bits(against_prepacked(_i, many, 2, L2_BYTES / 16 + 1)),
                     "prepacked");
@@ -107,8 +92,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, far_operands_are_prefetched, 0, 4 * (int)(sizeof FAR / sizeof *FAR));
     tcase_add_loop_test(tests, a_far_operand_of_a_triangle_is_prefetched, 0, 8);
     tcase_add_loop_test(tests, a_far_prepacked_operand_is_prefetched, 0, 4);
-    tcase_add_loop_test(tests, prepacked_panels_are_read_in_sections, 0, 4);
-    tcase_add_loop_test(tests, sections_do_not_depend_on_the_cut, 0, 4);
+    tcase_add_loop_test(tests, a_deep_prepacked_product_does_not_depend_on_the_cut, 0, 4);
     Suite *suite = suite_create("prefetching");
     suite_add_tcase(suite, tests);
     return suite;

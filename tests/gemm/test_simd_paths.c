@@ -191,14 +191,15 @@ START_TEST(chosen_paths)
 }
 END_TEST
 
-/* An A with a power-of-two stride is copied a strip at a time, or packed for many columns of B. */
+/* An A with a power-of-two stride is copied a strip at a time in a small product. In a large one it
+ * is packed only for many columns of B. */
 static const struct {
     int m, n, k;
     const char *path;
 } CROWDED_SHAPES[] = {
     {101, 43, 67, "direct+a-packed"},
     {1001, 9, 150, "blocked+a-in-place+b-in-place"},
-    {1001, 29, 120, "blocked+a-packed+b-in-place"},
+    {1001, 29, 120, "blocked+a-in-place+b-in-place"},
     {1001, 49, 120, "blocked+a-packed+b-in-place"},
 };
 
@@ -215,10 +216,11 @@ END_TEST
 START_TEST(a_crowded_b_is_packed_even_in_a_small_product)
 {
     tune("");
-    struct call p = shaped('d', "TT", 100, 100, 120);
+    struct call p = shaped('d', "NT", 100, 100, 120);
     p.pad_b = 1024 - p.n;
     const char *log = check_call(p);
-    assert_path(log, log_has_path(log, "flipped") ? "blocked+a-packed" : "blocked+b-packed");
+    assert_path(log, "blocked+b-packed");
+    assert_no_path(log, "flipped");
     p.pad_b = 1;
     assert_path(check_call(p), "direct");
 }

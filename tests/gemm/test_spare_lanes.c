@@ -7,7 +7,7 @@
 #define PLANNED "direct_side=0,tiny_depth=0,"
 static const struct {
     const char *settings, *path;
-} WAYS[] = {{"", ""},
+} WAYS[] = {{"", NULL}, /* which takes one of two paths without a plan */
             {PLANNED "method=1,pack_a=2,pack_b=2", "blocked"},
             {PLANNED "method=1,pack_a=1,pack_b=1", "a-packed+b-packed"},
             {PLANNED "method=2", "dot"},
@@ -70,7 +70,10 @@ START_TEST(spare_lanes_raise_no_flag)
         const char *log = capture_end();
         if (flags)
             ck_abort_msg("%s, hazard %d: flags %#x in %s", describe(&p.call), hazard, flags, log);
-        assert_path(log, WAYS[_i / 2].path);
+        if (WAYS[_i / 2].path)
+            assert_path(log, WAYS[_i / 2].path);
+        else
+            ck_assert_msg(log_has_path(log, "tiny") || log_has_path(log, "direct"), "%s", log);
         free_problem(&p);
     }
 }

@@ -89,8 +89,8 @@ START_TEST(any_shape_is_covered_once_within_the_workspace)
         const struct plan plan = plan_of(&p, i / 16 % 3, i / 48 % 3);
         const int limit = (int)random_between(1, 256);
         const struct split split = mopa_split(&plan, &p, limit);
-        const struct room room = mopa_room(&plan, &p);
-        const ptrdiff_t bytes = room.a + room.b + room.c;
+        const struct buffer_sizes sizes = mopa_buffer_sizes(&plan, &p);
+        const ptrdiff_t bytes = sizes.a + sizes.b + sizes.c;
         if (bytes > PANELS_BYTES || plan.mc < 1 || plan.nc < 1 || plan.kc < 1 ||
             split.threads < 1 || split.threads > limit)
             ck_abort_msg("case %d, %td x %td x %td: %td bytes", i, m, n, k, bytes);

@@ -47,8 +47,9 @@ static void check_way(const struct way *way, enum routine routine, enum routine 
         const char *log = check_call(x);
         ck_assert_msg(log_has_path(log, way->taken) && !log_has_path(log, way->avoided), "%s: %s",
                       describe(&x), log);
-        if (i >= 12 || !log_has_path(log, "blocked")) continue;
+        if (i >= 12 || strcmp(way->avoided, "blocked") == 0) continue;
         log = check_same_bits(x);
+        assert_path(log, "blocked");
         if (strstr(way->settings, "pack_b=3")) assert_path(log, "shared");
         ck_assert_msg(!log_has_field(log, "threads=1"), "%s", log);
     }
@@ -118,7 +119,7 @@ static const struct way PAIRS[] = {
     {TELLTALE, 'T', 37, 7, "a-in-place", "flipped"},
     {TELLTALE, 'N', 99, 7, "a-in-place", "flipped"},
     {TELLTALE, 'T', 97, 49, "a-packed", "flipped"},
-    {"", 'N', 5, 9, "", "blocked"},
+    {"", 'N', 2, 9, "tiny", "blocked"},
     {"", 'N', 29, 31, "direct", "blocked"},
     {"", 'N', 37, 7, "direct", "blocked"},
 };

@@ -56,6 +56,7 @@ static bool has_steps(const char *path, const char *steps)
 bool log_has_path(const char *log, const char *steps)
 {
     static const char key[] = " path=";
+    ck_assert_msg(*steps, "every log has the empty path");
     for (log = strstr(log, key); log; log = strstr(log, key)) {
         log += strlen(key);
         if (has_steps(log, steps)) return true;

@@ -96,7 +96,7 @@ END_TEST
 
 START_TEST(a_larger_triangle_is_halved)
 {
-    const char type = start(_i, "triangle_side=12,trmm_product=1," ALL_ON_THE_UNIT);
+    const char type = start(_i, "triangle_side=12," ALL_ON_THE_UNIT);
     for (int form = 0; form < FORMS; form += emulated() ? 5 : 1) {
         const char *log = check_call(call_of(form, type, pick(13, 40), pick(5, 20)));
         ck_assert_msg(log_has_path(log, "leaf") && has_product(log), "%s", log);

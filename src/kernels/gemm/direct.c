@@ -3,34 +3,8 @@
 
 #include "kernels/flipped.h"
 
-/* Far enough ahead to cover the memory's latency, also where strips straddle cache lines. */
-INLINE ptrdiff_t lead_for(ptrdiff_t depth)
-{
-    return TILE_ROWS * SIZE + (depth <= 16 ? 4 : 2) * (ptrdiff_t)SHORTEST_LINE;
-}
-
-/* Each strip of rows is swept across all of B. With `far`, its first tiles prefetch later ones. */
-INLINE unsigned strips(const struct gemm *g, struct sweep *s, bool far)
-{
-    /* More than four would only ask for the same lines again, in a slower loop. */
-    const ptrdiff_t most = g->n <= 5 * TILE_COLUMNS ? g->n : 4 * TILE_COLUMNS;
-    for (ptrdiff_t i = 0, rows; i < g->m; i += rows) {
-        const scalar *a = (const scalar *)g->a.data + i, *b = g->b.data;
-        scalar *c = (scalar *)g->c + i;
-        rows = next_rows(g->m - i);
-        const ptrdiff_t j = far && rows == TILE_ROWS ? most : 0;
-        if (j > 0) {
-            s->stream = (struct stream){lead_for(g->k), g->k, 0, 0};
-            stream_tiles(g, a, b, c, rows, j, s);
-        }
-        if (!far || j < g->n)
-            run_tiles(g, a, b + j * g->b.stride, c + j * g->ldc, rows, g->n - j, s);
-    }
-    return PATH_A_IN_PLACE | PATH_B_IN_PLACE;
-}
-
-/* The same, from a copy of each strip on the stack. */
-static NOINLINE unsigned packed_strips(const struct gemm *g, struct sweep *s, bool far)
+/* Each strip of A is packed on the stack, and swept across B. */
+static NOINLINE unsigned packed_strips(const struct gemm *g, struct sweep *s)
 {
     _Alignas(64) scalar strip[STRIP_LENGTH * TILE_ROWS];
     struct gemm tiles = *g;
@@ -39,11 +13,10 @@ static NOINLINE unsigned packed_strips(const struct gemm *g, struct sweep *s, bo
         const scalar *a = (const scalar *)g->a.data + i * g->a.stride;
         rows = next_rows(g->m - i);
         tiles.a = (struct view){strip, 1, vectors_for(rows) * VECTOR_ROWS};
-        if (far) aim(&s->prefetch, (const char *)a + lead_for(g->k));
         for (ptrdiff_t l = 0; l < g->k; l += tiles.k) {
             tiles.k = next_piece(g->k - l, STRIP_LENGTH);
             if (l > 0) replace_beta(&tiles, s, 1);
-            pack_general(strip, (struct walk){tiles.a.step, 0},
+            pack_general(strip, (struct paneling){tiles.a.step, 0},
                          (struct view){a + l * g->a.step, g->a.stride, g->a.step}, rows, tiles.k);
             run_tiles(&tiles, strip, (const scalar *)g->b.data + l * g->b.step, (scalar *)g->c + i,
                       rows, g->n, s);
@@ -51,13 +24,6 @@ static NOINLINE unsigned packed_strips(const struct gemm *g, struct sweep *s, bo
         restore_beta(&tiles, s, &beta);
     }
     return PATH_DIRECT | PATH_A_PACKED | PATH_B_IN_PLACE;
-}
-
-unsigned VARIANT(mopa_strips)(const struct gemm *g, struct sweep *s, bool far)
-{
-    if (!repays_copying(g)) return strips(g, s, far);
-    s->prefetch.region = region_in(g->a, TILE_ROWS, g->k, SIZE, g->k);
-    return packed_strips(g, s, far);
 }
 
 INLINE unsigned one_strip(const struct gemm *g, void *sweep)
@@ -89,7 +55,7 @@ static NOINLINE unsigned down_in_place(const struct gemm *g, struct sweep *s)
     struct sweep own;
     own.in_order = own.fetch_c = false;
     own.prefetch.runs = 0;
-    VARIANT(mopa_sweep_down)(g, (struct walk){TILE_ROWS, TILE_ROWS}, (struct walk){g->n, 0},
+    VARIANT(mopa_sweep_down)(g, (struct paneling){TILE_ROWS, TILE_ROWS}, (struct paneling){g->n, 0},
                              (struct triangle){WHOLE, 0}, s ? s : &own, false);
     return PATH_DIRECT | PATH_A_IN_PLACE | PATH_B_IN_PLACE;
 }
@@ -121,22 +87,23 @@ static NOINLINE unsigned by_cost(const struct gemm *g, struct sweep *s)
         const struct gemm flipped = flipped_gemm(g, g->c, n);
         return PATH_FLIPPED | by_cost(&flipped, flip_sweep(s));
     }
-    /* With A down the vectors and B along the depth, nothing else would pay. */
+    /* With both operands column-major, outer products need no costing. */
     const bool natural = g->a.stride == 1 && g->a.step != 1 && g->b.stride != 1;
     const enum method method = natural ? OUTER : direct_method(g, false);
     if (method == FLIPPED) return flipped_strips(g, flip_sweep(s));
     if (method == DOTS) return PATH_DIRECT | VARIANT(mopa_dots)(g, (struct triangle){WHOLE, 0}, s);
     if (g->a.stride != 1)
-        return !IS_COMPLEX && n <= MOST_COLUMNS ? transposing_strips(g, s)
-                                                : packed_strips(g, s, false);
+        return !IS_COMPLEX && n <= MOST_COLUMNS ? transposing_strips(g, s) : packed_strips(g, s);
     if (m > 8 * TILE_ROWS && (n <= TILE_COLUMNS || m * g->k * SIZE <= mopa_this_cpu.l1 / 2))
         return down_in_place(g, s);
-    if (repays_copying(g)) return packed_strips(g, s, false);
-    return m <= TILE_ROWS ? one_sweep(first_tile(0, m, n, is_light(g, s)), g, s)
-                          : PATH_DIRECT | strips(g, s, false);
+    if (worth_copying(g)) return packed_strips(g, s);
+    if (m <= TILE_ROWS) return one_sweep(first_tile(0, m, n, is_light(g, s)), g, s);
+    sweep_strips(g, s, false);
+    return PATH_DIRECT | PATH_A_IN_PLACE | PATH_B_IN_PLACE;
 }
 
-/* The tiles that do a small product in one sweep, where that is plainly the best way. */
+/* The micro-kernel that does a tiny product in one call, where that is plainly the best way and
+ * weighing the methods would take longer than it; or NULL. */
 INLINE tile_fn *obvious_tile(const struct gemm *g, const struct sweep *s)
 {
     const ptrdiff_t m = g->m, n = g->n;
@@ -168,9 +135,12 @@ static NOINLINE unsigned if_slender(const struct gemm *g)
     return is_slender(g) ? without_plan(g, NULL) : 0;
 }
 
+/* A B that several strips of A read is left to a plan, which packs it, if even an eighth of its
+ * depth steps would conflict in L1. Milder conflicts cost less than the copy. */
 static NOINLINE unsigned unless_b_is_crowded(const struct gemm *g)
 {
-    return b_is_crowded(&mopa_this_cpu, g, g->b.step * SIZE, TILE_ROWS) ? 0 : by_cost(g, NULL);
+    const bool reused = g->m > 3 * TILE_ROWS && g->n > 4 * (ptrdiff_t)MOST_SUM_COLUMNS;
+    return reused && is_crowded(&mopa_this_cpu, g->b.step * SIZE, g->k / 8) ? 0 : by_cost(g, NULL);
 }
 
 unsigned VARIANT(mopa_direct)(const struct gemm *g)

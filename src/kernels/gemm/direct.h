@@ -4,10 +4,10 @@
 #include "kernels/gemm/entries.h"
 #include "kernels/gemm/method.h"
 
-/* Lines of a strip that are kept on the stack: 32 KB at the widest. */
+/* Depth steps of a strip of A that are kept on the stack: 32 KB at the widest. */
 enum { STRIP_LENGTH = 128 };
 
-/* A complex product has four times the work, which threads should share from the same time on. */
+/* A complex product has four times the work, so its limit is about the cube root of four lower. */
 INLINE ptrdiff_t direct_side(void)
 {
     return IS_COMPLEX ? mopa_tuning.direct_side * 5 >> 3 : mopa_tuning.direct_side;
@@ -31,20 +31,21 @@ INLINE bool is_slender(const struct gemm *g)
 /* With no workspace, only a strip of A can be transposed. */
 INLINE enum method direct_method(const struct gemm *g, bool triangle)
 {
-    const struct prices prices = {
+    const struct costs costs = {
         .lanes = VECTOR_ROWS,
         .reals = REALS,
         .a = {g->a.stride == 1 ? 0 : TRANSPOSE_COST, 0, g->a.step == 1 ? 0 : NEVER},
         .b = {g->b.stride == 1 && g->m <= STRIP_LENGTH ? 0 : NEVER, 0, g->b.step == 1 ? 0 : NEVER},
         .transposing_c = TRANSPOSE_COST,
         .triangle = triangle};
-    return cheapest_method(g, &prices);
+    return cheapest_method(g, &costs);
 }
 
-/* Each tile would fetch a crowded strip again. A copy in one piece does not change the rounding. */
-INLINE bool repays_copying(const struct gemm *g)
+/* If the columns of a strip of A conflict in L1, each tile would fetch them again. The copy must
+ * hold the whole depth, or it would change the rounding. */
+INLINE bool worth_copying(const struct gemm *g)
 {
-    enum { REPAYING_COLUMNS = 24, REPAYING_DEPTH = 32 };
-    return g->n * REALS > REPAYING_COLUMNS && g->k > REPAYING_DEPTH && g->k <= STRIP_LENGTH &&
+    enum { LEAST_COLUMNS = 24, LEAST_DEPTH = 32 };
+    return g->n * REALS > LEAST_COLUMNS && g->k > LEAST_DEPTH && g->k <= STRIP_LENGTH &&
            is_crowded(&mopa_this_cpu, g->a.step * SIZE, g->k);
 }

@@ -1,4 +1,4 @@
-/* The usual order of tiles: a panel of B stays in L1 while the panels of A pass by. */
+/* ORDER_DOWN, the usual order of tiles: a panel of B stays in L1 while the panels of A pass by. */
 #include "kernels/gemm/entries.h"
 
 /* A tile less deep than this is done before its own piece of C can arrive from memory. */
@@ -52,7 +52,7 @@ void VARIANT(mopa_add_triangle)(scalar *c, ptrdiff_t ldc, const scalar *sums, pt
 }
 
 /* Some columns of C, of one tile's width, and the panel of B for them. */
-struct panel {
+struct tile_column {
     const struct gemm *g;
     const scalar *b;
     scalar *c;
@@ -62,7 +62,7 @@ struct panel {
 
 /* A tile that the diagonal crosses is summed on the stack, so that the other triangle is not
  * touched, and leaves out the whole vectors that lie there. `meets` counts from its top, row i. */
-INLINE void crossing_tile(const struct panel *p, const scalar *a, ptrdiff_t i, ptrdiff_t rows,
+INLINE void crossing_tile(const struct tile_column *p, const scalar *a, ptrdiff_t i, ptrdiff_t rows,
                           struct range meets, struct sweep *s)
 {
     _Alignas(64) scalar sums[MOST_COLUMNS * TILE_ROWS];
@@ -81,7 +81,7 @@ INLINE void crossing_tile(const struct panel *p, const scalar *a, ptrdiff_t i, p
                                &beta.factor);
 }
 
-INLINE void sweep_panel(const struct panel *p, struct walk a, struct sweep *s)
+INLINE void sweep_column(const struct tile_column *p, struct paneling a, struct sweep *s)
 {
     const struct gemm *g = p->g;
     const struct range first = rows_in(p->triangle, 0, g->m);
@@ -89,7 +89,7 @@ INLINE void sweep_panel(const struct panel *p, struct walk a, struct sweep *s)
     const struct range meets = {first.from, last.to}, inside = {last.from, first.to};
     const bool full = a.width == TILE_ROWS;
     const ptrdiff_t skipped = full ? meets.from / TILE_ROWS : meets.from / a.width;
-    const scalar *panel = (const scalar *)g->a.data + skipped * a.hop;
+    const scalar *panel = (const scalar *)g->a.data + skipped * a.stride;
     for (ptrdiff_t i = skipped * a.width; max(i, meets.from) < meets.to;) {
         const ptrdiff_t rows = min(a.width, g->m - i);
         ptrdiff_t tiles = 1;
@@ -100,12 +100,12 @@ INLINE void sweep_panel(const struct panel *p, struct walk a, struct sweep *s)
             run_tiles(g, panel, p->b, p->c + i, tiles * rows, p->columns, s);
         }
         i += tiles * rows;
-        panel += tiles * a.hop;
+        panel += tiles * a.stride;
     }
 }
 
 /* The tiles prefetch C as they go down, which leaves the top of each panel. */
-INLINE void prefetch_top(const struct panel *p, ptrdiff_t rows)
+INLINE void prefetch_top(const struct tile_column *p, ptrdiff_t rows)
 {
     const struct range first = rows_in(p->triangle, p->columns, p->g->m);
     const scalar *c = p->c + p->columns * p->g->ldc + first.from;
@@ -114,23 +114,23 @@ INLINE void prefetch_top(const struct panel *p, ptrdiff_t rows)
         for (ptrdiff_t i = 0; i < rows; i += SHORTEST_LINE / SIZE) __builtin_prefetch(c + i, 1);
 }
 
-void VARIANT(mopa_sweep_down)(const struct gemm *g, struct walk a, struct walk b,
-                              struct triangle triangle, struct sweep *s, bool b_far)
+void VARIANT(mopa_sweep_down)(const struct gemm *g, struct paneling a, struct paneling b,
+                              struct triangle triangle, struct sweep *s, bool fetch_b)
 {
     const ptrdiff_t most = columns_for(min(a.width, g->m));
     const scalar *b_panel = g->b.data;
-    s->a_hop = a.hop;
+    s->a_hop = a.stride;
     s->c_ahead = g->k < SHORT_DEPTH ? TILES_AHEAD * TILE_ROWS : 0;
-    if (b_far) s->prefetch.region = region_in(g->b, b.width, g->k, SIZE, g->k);
-    for (ptrdiff_t j = 0; j < g->n; b_panel += b.hop) {
+    if (fetch_b) s->prefetch.pattern = pattern_in(g->b, b.width, g->k, SIZE, g->k);
+    for (ptrdiff_t j = 0; j < g->n; b_panel += b.stride) {
         const ptrdiff_t start = j, end = min(j + b.width, g->n);
-        if (b_far) aim(&s->prefetch, b_panel + b.hop);
+        if (fetch_b) start_prefetch(&s->prefetch, b_panel + b.stride);
         while (j < end) {
-            const struct panel p = {g, b_panel + (j - start) * g->b.stride,
-                                    (scalar *)g->c + j * g->ldc, next_piece(end - j, most),
-                                    triangle_at(triangle, 0, j)};
+            const struct tile_column p = {g, b_panel + (j - start) * g->b.stride,
+                                          (scalar *)g->c + j * g->ldc, next_piece(end - j, most),
+                                          triangle_at(triangle, 0, j)};
             if (s->fetch_c) prefetch_top(&p, s->c_ahead + TILE_ROWS);
-            sweep_panel(&p, a, s);
+            sweep_column(&p, a, s);
             j += p.columns;
         }
     }

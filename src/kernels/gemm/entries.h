@@ -7,26 +7,41 @@
 unsigned VARIANT(mopa_direct)(const struct gemm *gemm);
 unsigned VARIANT(mopa_direct_batch)(const struct gemm *first, const struct batch *batch);
 unsigned VARIANT(mopa_small)(const struct product *product);
-unsigned VARIANT(mopa_block)(const struct block *block);
 
-/* A whole product of general operands, which is_direct(). */
+/* A whole product of general operands that is_small() or is_slender() (direct.h). */
 unsigned VARIANT(mopa_without_plan)(const struct gemm *g, struct sweep *s);
 
-/* Sweeps each strip of A's rows across B, which is in place. With `far`, A is prefetched. */
-unsigned VARIANT(mopa_strips)(const struct gemm *g, struct sweep *s, bool far);
+/* Sweeps each strip of MR rows of A across all of B. Both are in place. With `fetch_a`, the tiles
+ * prefetch a few cache lines down A: more for a shallow strip, which is done sooner. */
+INLINE void sweep_strips(const struct gemm *g, struct sweep *s, bool fetch_a)
+{
+    for (ptrdiff_t i = 0, rows; i < g->m; i += rows) {
+        const scalar *a = (const scalar *)g->a.data + i;
+        rows = next_rows(g->m - i);
+        if (fetch_a && rows == TILE_ROWS) {
+            s->lead = TILE_ROWS * SIZE + (g->k <= 16 ? 4 : 2) * (ptrdiff_t)SHORTEST_LINE;
+            tile_fn *const tile =
+                VARIANT(mopa_tiles)[KIND_STREAMING][next_piece(g->n, TILE_COLUMNS) - 1];
+            tile(g, a, g->b.data, (scalar *)g->c + i, extent_of(rows, g->n), s);
+        } else {
+            run_tiles(g, a, g->b.data, (scalar *)g->c + i, rows, g->n, s);
+        }
+    }
+}
 
 /* Dot products of operands that both run along the depth, for a triangle of C or all of it. */
 unsigned VARIANT(mopa_dots)(const struct gemm *g, struct triangle triangle, struct sweep *s);
 
-/* An operand's panels, packed or not: `width` rows or columns, and then `hop` elements on. */
-struct walk {
-    ptrdiff_t width, hop;
+/* An operand's panels, packed or not: each has `width` rows or columns, and they start `stride`
+ * elements apart. */
+struct paneling {
+    ptrdiff_t width, stride;
 };
 
 /* Sweeps each panel of B down the panels of A that meet the triangle. g's views are of the first
- * panels. With `b_far`, the next panel of B is prefetched. */
-void VARIANT(mopa_sweep_down)(const struct gemm *g, struct walk a, struct walk b,
-                              struct triangle triangle, struct sweep *s, bool b_far);
+ * panels. With `fetch_b`, the next panel of B is prefetched. */
+void VARIANT(mopa_sweep_down)(const struct gemm *g, struct paneling a, struct paneling b,
+                              struct triangle triangle, struct sweep *s, bool fetch_b);
 
 /* C = beta C + sums within the triangle, rounded as a tile would. */
 void VARIANT(mopa_add_triangle)(scalar *c, ptrdiff_t ldc, const scalar *sums, ptrdiff_t ld,
@@ -34,10 +49,11 @@ void VARIANT(mopa_add_triangle)(scalar *c, ptrdiff_t ldc, const scalar *sums, pt
                                 const struct factor *beta);
 
 /* Copies a general operand into panels, without conjugating it. */
-INLINE void pack_general(scalar *to, struct walk walk, struct view from, ptrdiff_t extent,
+INLINE void pack_general(scalar *to, struct paneling panel, struct view from, ptrdiff_t extent,
                          ptrdiff_t depth)
 {
-    const struct panels panels = {PACK_NOW, to, walk.width, walk.hop * REALS, .interleaved = true};
+    const struct panels panels = {PACK_NOW, to, panel.width, panel.stride * REALS,
+                                  .interleaved = true};
     if (IS_COMPLEX)
         REAL_VARIANT(mopa_pack_complex)(&panels, &from, extent, depth, &(struct treatment){0});
     else

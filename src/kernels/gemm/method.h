@@ -1,13 +1,13 @@
 /* The choice among outer products, dot products and the flipped product, by counting the
- * instructions of each. It is inlined, so the direct way's constants make it cheap. */
+ * instructions of each. It is inlined, so that it costs little where no plan is made. */
 #pragma once
 #include "base/product.h"
 
 /* The values of the knob `method`. */
 enum method { CHEAPEST, OUTER, DOTS, FLIPPED };
 
-/* With a side up to FEW long, the other operand is read too few times to repay packing. Up to THIN,
- * lanes may be left empty too. */
+/* With a side up to FEW long, the other operand is read too few times for packing to pay. Up to
+ * THIN, lanes may be left empty too. */
 enum { FEW = 128, THIN = 32 };
 
 /* In multiply-add instructions. */
@@ -20,26 +20,26 @@ enum {
     NEVER = -1,         /* in place of the cost of what cannot be done */
 };
 
-/* What it costs to have a vector of an operand ready, in each role. */
-struct supply {
+/* What it costs to bring a vector of an operand into the form that each role needs. */
+struct operand_cost {
     int64_t as_a, as_b, as_rows; /* the last is for dot products */
 };
 
-struct prices {
+struct costs {
     ptrdiff_t lanes, reals; /* elements in a vector; multiply-adds for each of its products */
-    struct supply a, b;
+    struct operand_cost a, b;
     int64_t transposing_c; /* a vector of it */
     int64_t dots_penalty;  /* in quarters of their time, for waiting on their operands */
     bool triangle;         /* only half of C is wanted */
 };
 
-INLINE int64_t vectors_in(ptrdiff_t length, const struct prices *p)
+INLINE int64_t vectors_in(ptrdiff_t length, const struct costs *p)
 {
     return (length + p->lanes - 1) >> __builtin_ctzll((unsigned long long)p->lanes);
 }
 
-INLINE int64_t outer_cost(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, struct supply a, struct supply b,
-                          const struct prices *p)
+INLINE int64_t outer_cost(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, struct operand_cost a,
+                          struct operand_cost b, const struct costs *p)
 {
     const int64_t down = vectors_in(m, p);
     const int64_t columns = p->triangle ? min(n, (n + p->lanes) / 2 + 2) : n;
@@ -48,7 +48,7 @@ INLINE int64_t outer_cost(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, struct supply a
     return k * ((down * columns + loads) * p->reals + down * a.as_a + vectors_in(n, p) * b.as_b);
 }
 
-INLINE int64_t dots_cost(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, const struct prices *p)
+INLINE int64_t dots_cost(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, const struct costs *p)
 {
     const int64_t steps = vectors_in(k, p), columns = p->triangle ? min(n, n / 2 + 2) : n;
     const int64_t slowed = steps + (steps * p->dots_penalty >> 2);
@@ -56,11 +56,10 @@ INLINE int64_t dots_cost(ptrdiff_t m, ptrdiff_t n, ptrdiff_t k, const struct pri
            steps * (m * p->a.as_rows + n * p->b.as_rows) + DOTS_COST;
 }
 
-/* The sides must be below LONG_SIDE, or the costs could overflow. Beyond it they change no choice.
- */
+/* Sides must be capped at this, or the costs could overflow. Longer ones change no choice. */
 enum { LONG_SIDE = 1 << 16 };
 
-INLINE enum method cheapest_method(const struct gemm *g, const struct prices *p)
+INLINE enum method cheapest_method(const struct gemm *g, const struct costs *p)
 {
     const ptrdiff_t m = g->m, n = g->n, k = g->k, thin = min(m, n);
     const int64_t outer = outer_cost(m, n, k, p->a, p->b, p);

@@ -1,22 +1,24 @@
-/* The direct way for what is not plain: complex products, symmetric operands, triangles of C. */
+/* Small products without a plan that are not plain: complex products, symmetric operands, triangles
+ * of C. */
 #include "kernels/gemm/direct.h"
 
 /* Elements that an operand may take on the stack. */
-enum { ROOM = (32 << 10) / sizeof(scalar) };
+enum { STACK_ELEMENTS = (32 << 10) / sizeof(scalar) };
 
 /* A is packed a block at a time on the stack, and B is read in place. */
 static NOINLINE unsigned packed_triangle(const struct product *p, struct sweep *s)
 {
-    _Alignas(64) scalar panels[ROOM];
+    _Alignas(64) scalar panels[STACK_ELEMENTS];
     const struct gemm *g = &p->gemm;
     const ptrdiff_t width = min(vectors_for(g->m) * VECTOR_ROWS, TILE_ROWS);
     struct gemm block = *g;
     block.a = (struct view){panels, 1, width};
     for (ptrdiff_t l = 0; l < g->k; l += block.k) {
         block.k = next_piece(g->k - l, STRIP_LENGTH);
-        const struct walk a = {width, width * block.k};
-        const ptrdiff_t most =
-            (g->m + width) * block.k <= ROOM ? g->m : ROOM / (width * block.k) * width;
+        const struct paneling a = {width, width * block.k};
+        const ptrdiff_t most = (g->m + width) * block.k <= STACK_ELEMENTS
+                                   ? g->m
+                                   : STACK_ELEMENTS / (width * block.k) * width;
         block.b.data = (const scalar *)g->b.data + l * g->b.step;
         if (l > 0) replace_beta(&block, s, 1);
         for (ptrdiff_t i = 0; i < g->m; i += most) {
@@ -24,7 +26,7 @@ static NOINLINE unsigned packed_triangle(const struct product *p, struct sweep *
             block.m = min(most, g->m - i);
             block.c = (scalar *)g->c + i;
             pack_general(panels, a, (struct view){from, g->a.stride, g->a.step}, block.m, block.k);
-            VARIANT(mopa_sweep_down)(&block, a, (struct walk){g->n, 0},
+            VARIANT(mopa_sweep_down)(&block, a, (struct paneling){g->n, 0},
                                      triangle_at(p->c_triangle, i, 0), s, false);
         }
     }
@@ -59,8 +61,8 @@ static NOINLINE unsigned triangle(const struct product *p, struct sweep *s)
     const struct gemm *g = &p->gemm;
     if (g->a.step == 1 && g->b.step == 1 && direct_method(g, true) == DOTS)
         return PATH_DIRECT | VARIANT(mopa_dots)(g, p->c_triangle, s);
-    if (g->a.stride != 1 || repays_copying(g)) return packed_triangle(p, s);
-    VARIANT(mopa_sweep_down)(g, (struct walk){TILE_ROWS, TILE_ROWS}, (struct walk){g->n, 0},
+    if (g->a.stride != 1 || worth_copying(g)) return packed_triangle(p, s);
+    VARIANT(mopa_sweep_down)(g, (struct paneling){TILE_ROWS, TILE_ROWS}, (struct paneling){g->n, 0},
                              p->c_triangle, s, false);
     return PATH_DIRECT | PATH_A_IN_PLACE | PATH_B_IN_PLACE;
 }
@@ -68,13 +70,14 @@ static NOINLINE unsigned triangle(const struct product *p, struct sweep *s)
 /* A symmetric or Hermitian operand is written out in full. */
 static NOINLINE unsigned expanded(const struct product *p, enum side side, struct sweep *s)
 {
-    _Alignas(64) scalar square[ROOM];
+    _Alignas(64) scalar square[STACK_ELEMENTS];
     struct gemm g = p->gemm;
     const struct form *form = side == SIDE_A ? &p->a_form : &p->b_form;
     struct view *x = side == SIDE_A ? &g.a : &g.b;
     const ptrdiff_t order = g.k,
                     ld = order < VECTOR_ROWS ? order : vectors_for(order) * VECTOR_ROWS;
-    if (form->stored.diagonal != 0 || ld * order > ROOM || order != (side == SIDE_A ? g.m : g.n))
+    if (form->stored.diagonal != 0 || ld * order > STACK_ELEMENTS ||
+        order != (side == SIDE_A ? g.m : g.n))
         return 0;
     REAL_VARIANT(mopa_expand)(square, ld, x, form, order, REALS);
     *x = (struct view){square, 1, ld};

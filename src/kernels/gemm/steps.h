@@ -50,7 +50,6 @@ enum b_order { B_ANY, B_ALONG_DEPTH, B_ACROSS };
 
 INLINE ptrdiff_t row_of(const struct tile *t, int v)
 {
-    if (t->streaming && v > 0 && v < t->vectors - 1) return min(v * VECTOR_ROWS, t->last);
     return v > 0 && v == t->vectors - 1 ? t->last : v * VECTOR_ROWS;
 }
 

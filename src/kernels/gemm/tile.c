@@ -89,19 +89,14 @@ INLINE void run_steps(struct tile *t, sums sum[], int sets, ptrdiff_t steps)
 }
 
 /* Memory sets the pace here, so plain steps will do. */
-INLINE void run_stream(struct tile *t, sums sum, ptrdiff_t depth, struct stream stream)
+INLINE void run_stream(struct tile *t, sums sum, ptrdiff_t depth, ptrdiff_t lead)
 {
     ROLLED
-    for (; depth > 0; depth -= stream.steps) {
-        ROLLED
-        for (ptrdiff_t steps = stream.steps; steps > 0; steps--) {
-            UNROLLED
-            for (ptrdiff_t i = 0; i < TILE_ROWS * SIZE; i += SHORTEST_LINE)
-                __builtin_prefetch(t->a + stream.lead + i, 0, 2);
-            pinned_step(t, sum);
-        }
-        t->a += stream.a_jump;
-        move_b(t, stream.b_jump);
+    for (; depth > 0; depth--) {
+        UNROLLED
+        for (ptrdiff_t i = 0; i < TILE_ROWS * SIZE; i += SHORTEST_LINE)
+            __builtin_prefetch(t->a + lead + i, 0, 2);
+        pinned_step(t, sum);
     }
 }
 
@@ -214,8 +209,8 @@ INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, 
     if (t.full && s && s->fetch_c) prefetch_c(&t, c + s->c_ahead, g->ldc);
     if (t.streaming) {
         clear(&t, sum, 1);
-        run_stream(&t, sum[0], g->k, s->stream);
-        s->stream.lead += SHORTEST_LINE;
+        run_stream(&t, sum[0], g->k, s->lead);
+        s->lead += SHORTEST_LINE;
         s->prefetch.ran = true;
     } else if (!t.transposing && 2 * sums_of(&t) <= BUSY_SUMS && g->k >= 8 && !(s && s->in_order))
         run_depth(&t, sum, sums_of(&t) * GROUP <= BUSY_SUMS ? GROUP : 2, g->k, s);
@@ -243,7 +238,7 @@ INLINE unsigned sweep(int kind, int columns, const struct gemm *g, const scalar 
                            .streaming = streaming,
                            .transposing = transposing,
                            .rows = left.rows,
-                           .last = (full ? TILE_ROWS : left.rows) - VECTOR_ROWS};
+                           .last = (full || streaming ? TILE_ROWS : left.rows) - VECTOR_ROWS};
     for (;;) {
         multiply_tile(t, g, a, b, c, s);
         if (full && s && left.rows > TILE_ROWS) {

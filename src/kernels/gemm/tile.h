@@ -1,5 +1,5 @@
-/* The register tiles of the instruction set and type being compiled: vectors down the rows of C,
- * times a few columns. Sizes and strides count elements. */
+/* The micro-kernels of the instruction set and type being compiled. A tile is at most MR x NR, here
+ * TILE_ROWS x TILE_COLUMNS, with vectors down the rows of C. Sizes and strides count elements. */
 #pragma once
 #include "kernels/gemm/plan.h"
 #include "kernels/gemm/prefetch.h"
@@ -28,15 +28,9 @@ enum { MOST_COLUMNS = MOST_SUM_COLUMNS / REALS };
 enum {
     KIND_PART = 0,        /* fewer rows than a vector */
     KIND_FULL = 5,        /* exactly TILE_ROWS */
-    KIND_STREAMING = 6,   /* a vector or more of an A that comes straight from memory */
+    KIND_STREAMING = 6,   /* the same, of an A that comes straight from memory */
     KIND_TRANSPOSING = 7, /* plus a kind up to TRANSPOSING_VECTORS: A has step 1, not stride 1 */
     KINDS = 10
-};
-
-/* How a streaming tile reads the depth: `steps` at a time, after which A and B move on by the
- * jumps, in bytes. Each step prefetches A `lead` bytes ahead, and each tile a line further. */
-struct stream {
-    ptrdiff_t lead, steps, a_jump, b_jump;
 };
 
 /* Alpha or beta. */
@@ -53,7 +47,7 @@ struct sweep {
     bool fetch_c; /* prefetch the tile of C that is `c_ahead` rows down */
     ptrdiff_t c_ahead;
     ptrdiff_t a_hop; /* from one panel of A to the next, in a sweep down */
-    struct stream stream;
+    ptrdiff_t lead;  /* bytes by which a streaming tile prefetches A; each goes a line further */
     struct prefetch prefetch;
     /* For complex types alone: real scalars cost no more to take from the struct gemm. */
     real sign; /* of B's imaginary parts in the sums */
@@ -133,11 +127,4 @@ INLINE void run_tiles(const struct gemm *g, const scalar *a, const scalar *b, sc
                       ptrdiff_t rows, ptrdiff_t n, struct sweep *s)
 {
     first_tile(0, rows, n, is_light(g, s))(g, a, b, c, extent_of(rows, n), s);
-}
-
-INLINE void stream_tiles(const struct gemm *g, const scalar *a, const scalar *b, scalar *c,
-                         ptrdiff_t rows, ptrdiff_t n, struct sweep *s)
-{
-    VARIANT(mopa_tiles)
-    [KIND_STREAMING][next_piece(n, TILE_COLUMNS) - 1](g, a, b, c, extent_of(rows, n), s);
 }

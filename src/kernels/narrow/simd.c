@@ -7,7 +7,7 @@
 
 #include "kernels/narrow/pack.h" /* after products.h, which sets the group */
 
-#define COLUMNS (LANES > 4 || PAIRS ? 6 : REGISTERS == 32 ? 5 : 4)
+#define COLUMNS (LANES > 4 || PAIRS ? 6 : HAS_LANE_FMA ? 5 : 4)
 
 enum {
     ROWS = REGISTERS / 8 * LANES,
@@ -18,9 +18,9 @@ enum {
     MOST_PANELS = 8 * LANES / ROWS,
     /* Of the innermost loop over a step: one for each vector of B if it is multiplied by lanes, and
      * otherwise as few as GCC unrolls without spilling. */
-    PASSES = REGISTERS == 32 && LANES == 4 ? 1 + WIDENS
-             : ROWS > 8                    ? 4
-                                           : 2,
+    PASSES = HAS_LANE_FMA ? 1 + WIDENS
+             : ROWS > 8   ? 4
+                          : 2,
     SWEEP_COLUMNS = 144, /* that pass a panel of A, and stay in L2 for the next */
 };
 

@@ -33,5 +33,5 @@ struct triangle_kernels {
     unsigned (*run)(const struct leaf *leaf);
 
     int (*thread_limit)(void);
-    ptrdiff_t task; /* real multiply-adds that repay a thread */
+    ptrdiff_t task; /* real multiply-adds that are worth a thread */
 };
