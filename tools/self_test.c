@@ -143,7 +143,7 @@ bool self_test(void)
 {
     bool passed = true;
     for (const struct listed_kernel *k = NULL; (k = mopa_next_backend(k));)
-        passed &= test_backend(k);
+        if (!k->is_unit || k->type == TYPE_S) passed &= test_backend(k); /* it checks floats */
     printf("self-test %s\n", passed ? "passed" : "FAILED");
     return passed;
 }

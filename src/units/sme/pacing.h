@@ -5,7 +5,7 @@
 #include "units/sme/za.h"
 
 struct pacing {
-    struct cursor cursor;
+    struct line_cursor cursor;
     ptrdiff_t pace,
         owed; /* fractions of a line: for each of the loop's steps, and still to fetch */
 };
@@ -25,7 +25,7 @@ INLINE void start_pacing(struct pacing *pacing, const struct prefetcher *prefetc
 /* Prefetches the share of the next block that goes with one step. */
 INLINE void keep_pace(struct pacing *pacing) STREAMING
 {
-    struct cursor *c = &pacing->cursor;
+    struct line_cursor *c = &pacing->cursor;
     for (pacing->owed += pacing->pace; pacing->owed > 0; pacing->owed -= WHOLE_LINE) {
         prefetch_line((const void *)((uintptr_t)c->run + (uintptr_t)c->offset));
         if ((c->offset += LONGEST_LINE) < c->region->bytes) continue;

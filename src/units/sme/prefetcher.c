@@ -81,7 +81,7 @@ bool mopa_start_prefetcher(struct prefetcher *prefetcher, const struct product *
     const ptrdiff_t cycles = cycles_of(current, lanes);
     if (!lines || !cycles) return false;
     const char *const start = prefetcher->regions->start;
-    prefetcher->cursor = (struct cursor){prefetcher->regions, start, line_before(start)};
+    prefetcher->cursor = (struct line_cursor){prefetcher->regions, start, line_before(start)};
     prefetcher->pace = ceil_div(lines * WHOLE_LINE, cycles);
     return true;
 }

@@ -12,7 +12,7 @@ struct region {
 };
 
 /* The next line to fetch, in the run that starts at `run`. The region is NULL after the last. */
-struct cursor {
+struct line_cursor {
     const struct region *region;
     const char *run;
     ptrdiff_t offset;
@@ -21,9 +21,9 @@ struct cursor {
 enum { WHOLE_LINE = 1 << 16 }; /* a pace counts fractions of a line */
 
 struct prefetcher {
-    struct region regions[4]; /* of A, B and C, up to one without bytes */
-    struct cursor cursor;     /* where the last depth loop stopped */
-    ptrdiff_t pace;           /* for each cycle of the unit */
+    struct region regions[4];  /* of A, B and C, up to one without bytes */
+    struct line_cursor cursor; /* where the last depth loop stopped */
+    ptrdiff_t pace;            /* for each cycle of the unit */
 };
 
 /* Sets out what `next` reads and `current` does not. Returns false if there is nothing to fetch. */
