@@ -14,7 +14,6 @@ from decimal import Decimal
 from pathlib import Path
 
 from bs4 import UnicodeDammit
-
 from profiles import weigh
 
 SIZES = ("m", "n", "k")

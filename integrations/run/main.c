@@ -140,7 +140,7 @@ static void remove_work_folder(void)
     DIR *folder = opendir(work);
     if (!folder) return;
     for (const struct dirent *file = NULL; (file = readdir(folder));)
-        unlinkat(dirfd(folder), file->d_name, 0);
+        unlink(text_of("%s/%s", work, file->d_name));
     closedir(folder);
     rmdir(work);
 }

@@ -15,7 +15,7 @@ static pthread_t trusted;
 static atomic_uint scouts_sent, scouts_back;
 static atomic_bool stuck; /* until the next scout is back */
 
-static void forget_scouts(void) { scouts_back = scouts_sent, stuck = false; }
+static void forget_scouts(void) { scouts_back = scouts_sent; }
 
 void trust_this_thread(void)
 {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/compiler.h"
-#include "entry_points.h"
 
 const struct decoration PLAIN_NAMES = {"", "", "_"}, WIDE_NAMES = {"", "64_", "_64_"};
 
@@ -54,14 +53,12 @@ static int compare_stems(const void *a, const void *b) { return strcmp(a, b); }
 
 const char *reason_to_leave(const char *stem)
 {
-#define STEM(text) text,
-    static const char stems[][LONGEST_STEM] = {EACH_STEM(STEM)};
     if (strstr(stem, "xerbla")) return "errors stay with the program's own handler";
     /* OpenBLAS 0.3.34 gave geadd two more arguments, and AMD's BLIS has no layout in Fortran's
      * matcopy. */
     if (strstr(stem, "geadd") || (strstr(stem, "matcopy") && !strchr(stem, '_')))
         return "libraries disagree on its arguments";
     if (strcmp(stem, "lsame") == 0) return "it does no arithmetic";
-    const bool known = bsearch(stem, stems, COUNT_OF(stems), sizeof *stems, compare_stems);
+    const bool known = bsearch(stem, MOPA_STEMS, MOPA_STEM_COUNT, LONGEST_STEM, compare_stems);
     return known ? NULL : "Mopa lacks this routine";
 }

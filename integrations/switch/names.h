@@ -1,6 +1,7 @@
 /* The symbols under which libraries export BLAS and LAPACK routines. */
 #pragma once
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { LONGEST_STEM = 40, LONGEST_SYMBOL = 80 };
 
@@ -15,6 +16,10 @@ struct name {
     const struct decoration *decoration;
     char stem[LONGEST_STEM]; /* "dgemm", "cblas_dgemm" */
 };
+
+/* Those of Mopa's routines, sorted. EntryPoints.cmake writes them. */
+extern const char MOPA_STEMS[][LONGEST_STEM];
+extern const size_t MOPA_STEM_COUNT;
 
 /* False if the symbol has the form of no such routine. Many other Fortran routines have one. */
 bool parse_name(const char *symbol, struct name *name);

@@ -8,7 +8,7 @@ _Atomic(const void *) mopa_stub_targets[STUB_COUNT];
 /* clang-format off */
 #if defined(__x86_64__)
 
-#define NUMBER_TO_REGISTER "movl $number, %r11d\n"
+#define NUMBER_TO_REGISTER "movl $(number), %r11d\n"
 #define ASK \
     "subq $184, %rsp\n" \
     ".cfi_def_cfa_offset 192\n" \

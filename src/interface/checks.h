@@ -27,7 +27,7 @@ struct checks {
     const char *reason;
 };
 
-#define CHECKS(of_entry) ((struct checks){.entry = of_entry})
+#define CHECKS(of_entry) ((struct checks){.entry = (of_entry)})
 
 INLINE void skip(struct checks *c, int arguments) { c->position += arguments; }
 

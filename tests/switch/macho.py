@@ -159,7 +159,9 @@ def link(name, *options):
         "--- !tapi-tbd\ntbd-version: 4\ntargets: [ arm64-macos ]\ninstall-name: /Accelerate\n"
         f"exports:\n  - targets: [ arm64-macos ]\n    symbols: [ {exports} ]\n...\n"
     )
-    run("clang-19", "--target=arm64-apple-macos14", "-c", work / "module.c", "-o", work / "module.o")
+    run(
+        "clang-19", "--target=arm64-apple-macos14", "-c", work / "module.c", "-o", work / "module.o"
+    )
     platform = "-arch arm64 -platform_version macos 14.0 14.0 -bundle".split()
     inputs = work / "module.o", work / "Accelerate.tbd"
     run("ld64.lld-19", *platform, *options, *inputs, "-o", work / name)

@@ -231,7 +231,7 @@ END_TEST
 
 static void *look_up_names(void *unused)
 {
-    while (!finished) (void)dlsym(RTLD_DEFAULT, "puts");
+    while (!finished) wrong += !dlsym(RTLD_DEFAULT, "puts");
     return unused;
 }
 

@@ -14,7 +14,7 @@ from pathlib import Path
 LISTENER = """
 import os, signal, sys
 for name in "INT HUP USR1 TERM WINCH".split():
-    signal.signal(getattr(signal, "SIG" + name), lambda *_, n=name: os.write(1, n.encode() + b"\\n"))
+    signal.signal(signal.Signals["SIG" + name], lambda *_, n=name: os.write(1, n.encode() + b"\\n"))
 print("ready", flush=True)
 sys.stdin.readline()
 sys.exit(7)
