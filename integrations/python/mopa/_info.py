@@ -52,18 +52,24 @@ def report() -> list[list[str]]:
         switch.mopa_switch_free(text)
 
 
+def extension_names() -> dict[str, str]:
+    """The extension modules' names by real path, since dyld reports those."""
+    names: dict[str, str] = {}
+    for name, module in sys.modules.copy().items():
+        if issubclass(type(module), type(sys)):
+            # Asking a lazy module for an attribute would load it.
+            file = object.__getattribute__(module, "__dict__").get("__file__")
+            if isinstance(file, str) and file.endswith(".so"):
+                names.setdefault(os.path.realpath(file), name)
+    return names
+
+
 def info() -> Info:
     """Says which of the loaded modules were switched, and which were not and why."""
-    # Asking a lazy module for an attribute would load it.
-    files = {
-        name: object.__getattribute__(module, "__dict__").get("__file__")
-        for name, module in sys.modules.copy().items()
-        if issubclass(type(module), type(sys))
-    }
-    names = {file: name for name, file in reversed(files.items()) if isinstance(file, str)}
+    names = extension_names()
     modules: dict[tuple[str, str], Module] = {}
     for path, symbol, library, outcome in report():
-        name = names.get(path, os.path.basename(path))
+        name = names.get(os.path.realpath(path), os.path.basename(path))
         module = modules.setdefault((path, library), Module(name, path, library))
         if outcome == "switched":
             module.switched.append(symbol)
