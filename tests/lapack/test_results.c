@@ -36,15 +36,18 @@ static bool streams(void)
            (is_single() || !configuration || strcmp(configuration, "sme-no-f64") != 0);
 }
 
-START_TEST(small_orders_of_which_the_tiny_need_no_plan_or_memory)
+START_TEST(small_orders_need_no_plan_or_memory)
 {
     start(_i, "");
+    /* SME takes triangles of more than 8 unknowns where that is quicker, and packs them. */
+    const int small = is_complex() || streams() ? 8 : 16;
     for (int n = 1; n <= 20; n++) {
         for (int r = 0; r < ROUTINES; r++) {
             for (int o = 0; o < (emulated() ? 1 : 6); o++) {
                 const int m = o < 3 ? n : between(1, 16), count = between(1, 8);
                 solve((struct problem){r, m, n, count, n + r + o, RANDOM});
-                require(n > 8 || (!requests && !log_has_path(last_log, "blocked")), "%s", last_log);
+                require(n > small || (!requests && !log_has_path(last_log, "blocked")), "%s",
+                        last_log);
             }
         }
     }
@@ -179,7 +182,7 @@ Suite *test_suite(void)
     tcase_set_timeout(paths, 300);
     tcase_set_timeout(threads, 300);
     tcase_set_tags(threads, "threads");
-    tcase_add_loop_test(paths, small_orders_of_which_the_tiny_need_no_plan_or_memory, 0, 4);
+    tcase_add_loop_test(paths, small_orders_need_no_plan_or_memory, 0, 4);
     tcase_add_loop_test(paths, panels_of_every_width, 0, 4);
     tcase_add_loop_test(paths, blocks_of_every_shape, 0, 4);
     tcase_add_loop_test(paths, few_reflectors_or_few_vectors_still_go_in_blocks, 0, 4);
