@@ -62,16 +62,18 @@ INLINE vec search(vec largest, const scalar *x, int vectors, ptrdiff_t count)
 
 /* Multiplies a few rows of a column by u[0], and takes them u[c] times from each of the `right`
  * columns beside it. The first of those is searched. */
-INLINE vec eliminate_rows(vec largest, scalar *x, ptrdiff_t ld, const scalar *u, int right,
-                          int vectors, ptrdiff_t count)
+INLINE vec eliminate_rows(bool fuse, vec largest, scalar *x, ptrdiff_t ld, const scalar *u,
+                          int right, int vectors, ptrdiff_t count)
 {
     vec y[BLOCK][GROUP];
     UNROLLED
     for (int e = 0; e < (right + 1) * vectors; e++) {
         const int c = e / vectors, v = e % vectors;
         const vec old = load_part(x + c * ld + v * WIDTH, count);
-        y[c][v] = c ? old - times_unfused(y[0][v], times_i(y[0][v]), u[c])
-                    : times_unfused(old, times_i(old), u[0]);
+        if (c)
+            y[c][v] = subtract_product(fuse, old, y[0][v], times_i(y[0][v]), u[c]);
+        else
+            y[0][v] = fuse ? times_scalar(old, u[0]) : times_unfused(old, times_i(old), u[0]);
     }
     UNROLLED
     for (int e = 0; e < (right + 1) * vectors; e++)
@@ -80,19 +82,24 @@ INLINE vec eliminate_rows(vec largest, scalar *x, ptrdiff_t ld, const scalar *u,
 }
 
 /* One step of elimination on n rows, from the pivot at x down. */
-INLINE vec pivot_step(scalar *x, ptrdiff_t ld, ptrdiff_t n, int right)
+INLINE vec pivot_step(bool fuse, scalar *x, ptrdiff_t ld, ptrdiff_t n, int right)
 {
     scalar u[BLOCK] = {pivot_multiplier(x, n, x[0])};
     vec largest = vec_zero();
     UNROLLED
     for (int c = 1; c <= right; c++) u[c] = x[c * ld];
-    EACH_GROUP(GROUP / REALS, 1, n,
-               largest = eliminate_rows(largest, x + i, ld, u, right, vectors, count));
+    if (fuse)
+        EACH_GROUP(GROUP / REALS, 1, n,
+                   largest = eliminate_rows(true, largest, x + i, ld, u, right, vectors, count));
+    else
+        EACH_GROUP(HAS_FMA ? 1 : GROUP / REALS, 1, n,
+                   largest = eliminate_rows(false, largest, x + i, ld, u, right, vectors, count));
     return largest;
 }
 
 /* Factors m x `columns`, and gives each pivot's row. */
-INLINE void lu_block(scalar *a, ptrdiff_t ld, ptrdiff_t m, ptrdiff_t columns, ptrdiff_t *rows)
+INLINE void lu_block(bool fuse, scalar *a, ptrdiff_t ld, ptrdiff_t m, ptrdiff_t columns,
+                     ptrdiff_t *rows)
 {
     vec largest = vec_zero();
     EACH_GROUP(GROUP, 0, m, largest = search(largest, a + i, vectors, count));
@@ -104,10 +111,10 @@ INLINE void lu_block(scalar *a, ptrdiff_t ld, ptrdiff_t m, ptrdiff_t columns, pt
             if (c < columns) exchange(a + c * ld + j, a + c * ld + rows[j]);
         if (j + 1 == m) break;
         switch (columns - 1 - j) {
-        case 0: pivot_step(x, ld, m - j, 0); break;
-        case 1: largest = pivot_step(x, ld, m - j, 1); break;
-        case 2: largest = pivot_step(x, ld, m - j, 2); break;
-        default: largest = pivot_step(x, ld, m - j, 3); break;
+        case 0: pivot_step(fuse, x, ld, m - j, 0); break;
+        case 1: largest = pivot_step(fuse, x, ld, m - j, 1); break;
+        case 2: largest = pivot_step(fuse, x, ld, m - j, 2); break;
+        default: largest = pivot_step(fuse, x, ld, m - j, 3); break;
         }
     }
 }
@@ -158,7 +165,7 @@ static NOINLINE void lu_panel(ptrdiff_t m, ptrdiff_t n, scalar *a, ptrdiff_t ld,
         if (j)
             lu_eliminate(
                 m, &(struct elimination){a, ut + j - first, ld, ldu, j, BLOCK, false, NULL}, j, m);
-        lu_block(a + j * (ld + 1), ld, m - j, count, rows);
+        lu_block(HAS_FMA && m > UNFUSED_ORDER, a + j * (ld + 1), ld, m - j, count, rows);
         for (ptrdiff_t r = 0; r < count; r++) set_pivot(pivots, j + r, j + rows[r]);
         if (count == BLOCK)
             lu_rows(m, n, a, ld, j, BLOCK, rows, ut, ldu);
