@@ -73,7 +73,12 @@ static NOINLINE double long_squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx
 
 INLINE real norm(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
 {
-    if (n >= (incx == 1 ? 16 / REALS : 32)) return (real)sqrt(long_squares(n, x, incx));
+    if (n >= (incx == 1 ? 16 / REALS : 32)) {
+        const float *const parts = (const float *)x;
+        return (real)sqrt(incx == 1 && n <= MOST_TERMS
+                              ? mopa_wide_dot(n * REALS, parts, 1, parts, 1)
+                              : long_squares(n, x, incx));
+    }
     double sum = 0;
     for (; n > 0; n--, x += incx) {
         const double re = (double)real_part(*x), im = (double)imag_part(*x);
