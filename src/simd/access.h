@@ -128,22 +128,6 @@ INLINE scalar first_element(vec v)
     return make_scalar(v[0], v[1]);
 }
 
-/* Two eight-byte elements, `step` apart, repeated across the vector. */
-INLINE vec load_two(const scalar *p, ptrdiff_t step)
-{
-#define FROM_EITHER(i) ((i) & 2 ? (i) + LANES : (i))
-    const vec first = load_repeated(p, 1), second = load_repeated(p + step, 1);
-    return VEC_SHUFFLE(first, second, FROM_EITHER);
-}
-
-INLINE void store_two(scalar *p, ptrdiff_t step, vec v)
-{
-    const doubles both = (doubles)vec_pin(v);
-    const double first = both[0], second = both[1];
-    __builtin_memcpy((char *)p, &first, sizeof first);
-    __builtin_memcpy((char *)(p + step), &second, sizeof second);
-}
-
 /* The addresses of WIDTH elements, `step` apart, from few registers. */
 INLINE void spread_out(const scalar *at[WIDTH], const scalar *p, ptrdiff_t step)
 {

@@ -32,7 +32,7 @@ INLINE void advance(struct rings *rings, ptrdiff_t columns, ptrdiff_t depth)
     }
 }
 
-/* `depth` is 1 or 2. */
+/* Each column has a ring of `depth` vectors. */
 INLINE void dot_columns(ptrdiff_t columns, ptrdiff_t depth, ptrdiff_t m, const scalar *a,
                         ptrdiff_t lda, bool conjugate, const scalar *x, scalar *sums)
 {
@@ -44,10 +44,10 @@ INLINE void dot_columns(ptrdiff_t columns, ptrdiff_t depth, ptrdiff_t m, const s
         for (ptrdiff_t u = 0; u < depth; u++)
             add_rows(&rings, columns, u, a + i + u * WIDTH, lda, x + i + u * WIDTH, WIDTH, false);
     }
-    if (depth > 1 && i + WIDTH <= m) {
+    ROLLED
+    for (ptrdiff_t left = min((m - i) / WIDTH, depth - 1); left > 0; left--, i += WIDTH) {
         add_rows(&rings, columns, 0, a + i, lda, x + i, WIDTH, false);
         advance(&rings, columns, depth);
-        i += WIDTH;
     }
     if (i < m) add_rows(&rings, columns, 0, a + i, lda, x + i, partial(m - i), false);
     sum_rings(&rings, columns, depth, conjugate, sums);
@@ -68,40 +68,11 @@ INLINE vec few_products(ptrdiff_t n, const scalar *x, bool conjugate, const scal
     return products_at(&rings, 0, conjugate);
 }
 
-/* Vector u of both rings. */
-INLINE void add_halves(struct rings *rings, ptrdiff_t u, const scalar *x, const scalar *y,
-                       ptrdiff_t half, ptrdiff_t count, bool head)
-{
-    add_rows(rings, 1, 2 * u, x, 0, y, count, head);
-    add_rows(rings, 1, 2 * u + 1, x + half, 0, y + half, count, head);
-}
-
-/* Each half of the vectors has a ring of its own: main memory serves four streams a tenth faster
- * than two. What does not go round both evenly is summed apart. */
 static NOINLINE passed long_dot(ptrdiff_t n, const scalar *x, bool conjugate, const scalar *y)
 {
-    enum { EACH = DEPTH / 2, STRIDE = EACH * WIDTH };
-    const ptrdiff_t head = head_of(x, n / 2), rest = n & (ROUND - 1), half = (n - rest) / 2;
-    const scalar sum =
-        rest ? sum_elements(few_products(rest, x + 2 * half, conjugate, y + 2 * half)) : 0;
-    struct rings rings = {0};
-    if (head) add_halves(&rings, EACH - 1, x, y, half, head, true);
-    ptrdiff_t left = half - head;
-    for (x += head, y += head; left >= STRIDE; left -= STRIDE, x += STRIDE, y += STRIDE) {
-        OPAQUE(left);
-        UNROLLED
-        for (ptrdiff_t u = 0; u < EACH; u++)
-            add_halves(&rings, u, x + u * WIDTH, y + u * WIDTH, half, WIDTH, false);
-    }
-    if (head) {
-        UNROLLED
-        for (ptrdiff_t u = 0; u < EACH; u++)
-            add_halves(&rings, u, x + u * WIDTH, y + u * WIDTH, half,
-                       u < EACH - 1 ? WIDTH : partial(WIDTH - head), false);
-    }
-    scalar rounds;
-    sum_rings(&rings, 1, DEPTH, conjugate, &rounds);
-    return pass(rounds + sum);
+    scalar sum;
+    dot_columns(1, DEPTH, n, x, 0, conjugate, y, &sum);
+    return pass(sum);
 }
 
 #if IS_COMPLEX
@@ -190,7 +161,7 @@ INLINE vec load_widened(const float *p, bool strided, ptrdiff_t step)
 INLINE double widened_dot(bool strided, ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y,
                           ptrdiff_t incy)
 {
-    const ptrdiff_t vectors = strided ? 2 : SUMS;
+    const ptrdiff_t vectors = strided ? 2 : SUMS, whole = n;
     vec v[SUMS] = {0};
     if (n >= (strided ? 4 : SUMS) * LANES) {
         for (; n >= vectors * LANES; n -= vectors * LANES) {
@@ -202,13 +173,20 @@ INLINE double widened_dot(bool strided, ptrdiff_t n, const float *x, ptrdiff_t i
         UNROLLED
         for (ptrdiff_t u = vectors - 1; u > 0; u--) v[(u - 1) / 2] += v[u];
     }
+    if (!strided && whole >= LANES) {
+        ROLLED
+        for (; n >= LANES; n -= LANES, x += LANES, y += LANES)
+            v[0] = vec_fma(load_widened(x, false, 1), load_widened(y, false, 1), v[0]);
+        /* The last vector overlaps those before it. */
+#define LANES_AFTER(i) (LANES - 1 - (i))
+        const vec_mask fresh = (vec_mask){EACH_LANE(LANES_AFTER)} < n;
+        return vec_sum(vec_fma(vec_keep(load_widened(x + n - LANES, false, 1), fresh),
+                               vec_keep(load_widened(y + n - LANES, false, 1), fresh), v[0]));
+    }
+    double sum = whole > n ? vec_sum(v[0]) : 0;
     ROLLED
-    for (; !strided && n >= LANES; n -= LANES, x += LANES, y += LANES)
-        v[0] = vec_fma(load_widened(x, false, 1), load_widened(y, false, 1), v[0]);
-    double rest = 0;
-    ROLLED
-    for (; n > 0; n--, x += incx, y += incy) rest += (double)*x * (double)*y;
-    return vec_sum(v[0]) + rest;
+    for (; n > 0; n--, x += incx, y += incy) sum += (double)*x * (double)*y;
+    return sum;
 }
 
 /* nrm2 gives one vector as both, which saves half the loads and conversions. */

@@ -68,20 +68,6 @@ INLINE void map_one(enum mapping mapping, const struct map *map, scalar *x, scal
     }
 }
 
-/* Two complex floats share a segment, and so their arithmetic. */
-INLINE void map_two(enum mapping mapping, const struct map *map, scalar *x, ptrdiff_t incx,
-                    scalar *y, ptrdiff_t incy)
-{
-    if (!IS_COMPLEX || IS_DOUBLE || mapping == SCALE_PARTS) {
-        map_one(mapping, map, x, y);
-        map_one(mapping, map, x + incx, y + incy);
-        return;
-    }
-    vec xs = load_two(x, incx);
-    store_two(y, incy, mapped(mapping, map, &xs, reads_y(mapping) ? load_two(y, incy) : xs));
-    if (mapping >= SWAP) store_two(x, incx, xs);
-}
-
 /* With an increment of 0, each element depends on the one before. */
 INLINE void map_strided(enum mapping mapping, const struct map *map, ptrdiff_t n, scalar *x,
                         ptrdiff_t incx, scalar *y, ptrdiff_t incy)
@@ -92,7 +78,8 @@ INLINE void map_strided(enum mapping mapping, const struct map *map, ptrdiff_t n
         for (int pair = 0; pair < 2; pair++, x += 2 * incx, y += 2 * incy) {
             OPAQUE(x);
             OPAQUE(y);
-            map_two(mapping, map, x, incx, y, incy);
+            map_one(mapping, map, x, y);
+            map_one(mapping, map, x + incx, y + incy);
         }
     }
     ROLLED
@@ -120,16 +107,7 @@ INLINE void map_all(enum mapping mapping, const struct map map, ptrdiff_t n, con
     if (n >= STRIDE) {
         IN_PIECES(head_of(y, n), i, map_pieces(mapping, &map, 1, COUNT, x + i, y + i));
         n -= i, x += i, y += i;
-        /* Main memory serves twice the streams a tenth faster. No prefetch: it gains axpy a fifth
-         * on Zen 5, but costs a quarter on Zen 3. */
-        if (UNLIKELY(n >= (ptrdiff_t)((1 << 20) / sizeof(scalar)))) {
-            const ptrdiff_t half = n / (2 * STRIDE) * STRIDE;
-            for (const scalar *end = y + half; y < end; x += STRIDE, y += STRIDE) {
-                map_pieces(mapping, &map, MAPPED, WIDTH, x, y);
-                map_pieces(mapping, &map, MAPPED, WIDTH, x + half, y + half);
-            }
-            n -= 2 * half, x += half, y += half;
-        }
+        /* No prefetch: it gains axpy a fifth on Zen 5, but costs a quarter on Zen 3. */
         for (; n >= STRIDE; n -= STRIDE, x += STRIDE, y += STRIDE) {
             OPAQUE(n);
             map_pieces(mapping, &map, MAPPED, WIDTH, x, y);
