@@ -1,13 +1,11 @@
 /* Packing a complex matrix as it is stored. */
 #include "base/index.h"
 #include "pack/pack.h"
-#include "simd/simd.h"
+#include "simd/access.h"
 
 /* Source lines that are read side by side, as in plain.c, and elements in a vector. */
 enum { STREAMS = 8, PAIRS = LANES / 2 };
 
-#define MINUS_IF_EVEN(lane) ((lane) % 2 ? 1 : -1)
-#define SIGN_IF_ODD(lane) ((lane) % 2 ? sign : 0)
 #define EVEN(lane) (2 * (lane))
 #define ODD(lane) (2 * (lane) + 1)
 
@@ -18,32 +16,24 @@ struct layout {
     real alpha, alpha_imag;
 };
 
-INLINE vec times_i(vec v) { return vec_swap_pairs(v) * (vec){EACH_LANE(MINUS_IF_EVEN)}; }
-
-INLINE void store_some(real *to, vec v, ptrdiff_t count)
-{
-    if (count == LANES)
-        vec_store(to, v);
-    else
-        vec_store_part(to, v, vec_part_of(count));
-}
+INLINE vec times_i(vec v) { return vec_swap_pairs(v) * vec_pairs(-1, 1); }
 
 /* Writes `count` elements, from the i-th of a panel on, at their depth, which starts at `line`. */
 INLINE void put(const struct layout *p, real *line, ptrdiff_t i, vec v, ptrdiff_t count)
 {
-    v = (vec)((vec_mask)v ^ (vec_mask)p->signs);
+    v = vec_flip_signs(v, p->signs);
     if (p->kind == INTERLEAVED) {
-        store_some(line + 2 * i, v, 2 * count);
+        store_part(line + 2 * i, v, 2 * count);
         return;
     }
     if (p->kind == ONE_M_B) {
-        store_some(line + i, VEC_SHUFFLE(v, v, EVEN), count);
-        store_some(line + p->width + i, VEC_SHUFFLE(v, v, ODD), count);
+        store_part(line + i, VEC_SHUFFLE(v, v, EVEN), count);
+        store_part(line + p->width + i, VEC_SHUFFLE(v, v, ODD), count);
         return;
     }
     if (p->alpha_imag != 0) v = vec_fma(times_i(v), vec_splat(p->alpha_imag), v * p->alpha);
-    store_some(line + 2 * i, v, 2 * count);
-    store_some(line + p->width + 2 * i, times_i(v), 2 * count);
+    store_part(line + 2 * i, v, 2 * count);
+    store_part(line + p->width + 2 * i, times_i(v), 2 * count);
 }
 
 INLINE void copy(const struct layout *p, real *to, const real *from, ptrdiff_t step, ptrdiff_t rows,
@@ -106,8 +96,7 @@ INLINE void pack(struct layout p, const struct panels *to, const struct view *x,
 void VARIANT(mopa_pack_complex)(const struct panels *to, const struct view *from, ptrdiff_t extent,
                                 ptrdiff_t depth, const struct treatment *treatment)
 {
-    const real sign = treatment->conjugate ? (real)-0.0 : 0;
-    const vec signs = {EACH_LANE(SIGN_IF_ODD)};
+    const vec signs = vec_pairs(0, treatment->conjugate ? (real)-0.0 : 0);
     if (to->interleaved && from->stride == 1 && !treatment->conjugate)
         VARIANT(mopa_pack_plain)(
             &(struct panels){PACK_NOW, to->data, 2 * to->width, to->stride, .interleaved = false},

@@ -63,14 +63,6 @@ static void copy(const struct panels *to, const real *from, ptrdiff_t step, ptrd
     }
 }
 
-INLINE void store_rows(real *to, vec v, ptrdiff_t rows)
-{
-    if (rows == LANES)
-        vec_store(to, v);
-    else
-        vec_store_part(to, v, vec_part_of(rows));
-}
-
 /* With four segments, a whole square takes fewer instructions than its segments one by one. */
 INLINE void transpose_square(real *to, ptrdiff_t width, const real *from, ptrdiff_t stride)
 {
@@ -100,7 +92,7 @@ INLINE void transpose_rows(real *to, ptrdiff_t width, const real *from, ptrdiff_
         vec v[SEGMENT_LANES];
         vec_load_transposed(v, from + l, stride, rows);
         UNROLLED
-        for (ptrdiff_t s = 0; s < SEGMENT_LANES; s++) store_rows(to + (l + s) * width, v[s], rows);
+        for (ptrdiff_t s = 0; s < SEGMENT_LANES; s++) store_part(to + (l + s) * width, v[s], rows);
     }
 }
 

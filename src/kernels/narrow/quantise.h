@@ -6,16 +6,22 @@
 #include "kernels/narrow/format.h"
 #include "simd/halves.h"
 
+INLINE int32_t largest_bits(const float *row, ptrdiff_t count, bool only_finite)
+{
+    int32_t most = 0;
+    for (ptrdiff_t l = 0; l < count; l++) {
+        const int32_t magnitude = (int32_t)(bits_of(row[l]) & MAGNITUDE_BITS);
+        if (!only_finite || magnitude < INFINITY_BITS) most = magnitude > most ? magnitude : most;
+    }
+    return most;
+}
+
 #if IS_I8
 
 /* NaN unless the row is finite. */
 static float scale_of(const float *row, ptrdiff_t count)
 {
-    int32_t most = 0;
-    for (ptrdiff_t l = 0; l < count; l++) {
-        const int32_t magnitude = (int32_t)(bits_of(row[l]) & MAGNITUDE_BITS);
-        most = magnitude > most ? magnitude : most;
-    }
+    const int32_t most = largest_bits(row, count, false);
     if (most >= INFINITY_BITS) return __builtin_nanf("");
     if (most == 0) return 1;
     const float scale = float_of((uint32_t)most) / 127;
@@ -44,22 +50,14 @@ static void quantise(void *restrict memory, const float *restrict from, ptrdiff_
 
 #elif IS_F16
 
-/* The least normal power of two that brings the row's finite values down to 65504, fp16's largest.
- */
+/* The least normal power of two that brings the finite values down to 65504, fp16's largest. */
 static float scale_of(const float *row, ptrdiff_t count)
 {
-    enum {
-        ONE = 1 << 23,
-        BEYOND_F16 = (1 << 13) - 1
-    }; /* of the exponent; the bits that fp16 lacks */
-    int32_t most = ONE;
-    for (ptrdiff_t l = 0; l < count; l++) {
-        /* Adding to the exponent makes what is not finite negative. */
-        const int32_t raised = (int32_t)((bits_of(row[l]) & MAGNITUDE_BITS) + ONE);
-        most = raised > most ? raised : most;
-    }
-    if (most == ONE) return 1;
-    return float_of((uint32_t)max((most - ONE + BEYOND_F16) / ONE - 15, 1) * ONE);
+    enum { EXPONENT_ONE = 1 << 23, BITS_THAT_F16_LACKS = (1 << 13) - 1 };
+    int32_t most = largest_bits(row, count, false);
+    if (most >= INFINITY_BITS) most = largest_bits(row, count, true);
+    const int32_t exponent = (most + BITS_THAT_F16_LACKS) / EXPONENT_ONE;
+    return most ? float_of((uint32_t)max(exponent - 15, 1) * EXPONENT_ONE) : 1;
 }
 
 static void quantise(void *restrict memory, const float *restrict from, ptrdiff_t count,
@@ -68,6 +66,7 @@ static void quantise(void *restrict memory, const float *restrict from, ptrdiff_
     narrow *to = memory;
     const float factor = 1 / scale; /* exactly */
     ptrdiff_t l = 0;
+    BY_FOURS
     for (; l + LANES <= count; l += LANES) vec_store_f16(to + l, vec_load(from + l) * factor);
     for (; l < count; l++) to[l] = to_f16(from[l] * factor);
 }
@@ -76,17 +75,20 @@ static void quantise(void *restrict memory, const float *restrict from, ptrdiff_
 
 #define scale_of NULL
 
-/* The few finite floats that would round to infinity take bf16's largest value. */
+/* As to_bf16(), but the few finite floats that would round to infinity are truncated. */
 static void quantise(void *restrict memory, const float *restrict from, ptrdiff_t count,
                      float scale)
 {
-    enum { TO_INFINITY = 0x8000 }; /* floats below it that round to it */
+    enum { HALF = 0x8000, QUIET = 0x400000 };
     narrow *to = memory;
     (void)scale;
-    for (ptrdiff_t l = 0; l < count; l++)
-        to[l] =
-            (narrow)(to_bf16(from[l]) - ((bits_of(from[l]) & (MAGNITUDE_BITS + 1U - TO_INFINITY)) ==
-                                         INFINITY_BITS - TO_INFINITY));
+    for (ptrdiff_t l = 0; l < count; l++) {
+        const uint32_t bits = bits_of(from[l]);
+        const int32_t magnitude = (int32_t)(bits & MAGNITUDE_BITS);
+        const uint32_t rounded = bits + HALF - 1 + (bits >> 16 & 1);
+        const uint32_t kept = bits | choose_bits(magnitude > INFINITY_BITS, QUIET, 0);
+        to[l] = (narrow)(choose_bits(magnitude < INFINITY_BITS - HALF, rounded, kept) >> 16);
+    }
 }
 
 #endif

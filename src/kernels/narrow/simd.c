@@ -3,6 +3,7 @@
 #include "cpu/cache.h"
 #include "kernels/narrow/products.h"
 #include "kernels/narrow/quantise.h"
+#include "simd/access.h"
 #include "threading/limits.h"
 
 #include "kernels/narrow/pack.h" /* after products.h, which sets the group */
@@ -63,7 +64,7 @@ static void pack(const struct product *p, enum side side)
 struct narrow_tile {
     const char *a, *b;
     ptrdiff_t a_stride, b_width, steps;
-    ptrdiff_t ahead, pace; /* prefetches start so far from `a`, and lie so far apart */
+    ptrdiff_t ahead, pace; /* bytes from `a` to the first prefetch, and between prefetches */
     uint32_t sums[COLUMNS * ROWS];
 };
 
@@ -158,33 +159,25 @@ struct output {
     struct epilogue epilogue;
 };
 
-INLINE vec load_rows(const float *from, ptrdiff_t rows)
-{
-    return rows == LANES ? vec_load(from) : vec_load_part(from, vec_part_of(rows));
-}
-
 INLINE void finish_vector(const struct output *x, float *c, words sums, ptrdiff_t i, ptrdiff_t j,
                           ptrdiff_t rows)
 {
     const struct epilogue *e = &x->epilogue;
     vec v;
     if (IS_I8) {
-        v = (vec)(x->beta != 0 ? sums + (words)load_rows(c, rows) : sums);
+        v = (vec)(x->beta != 0 ? sums + (words)load_part(c, rows) : sums);
         if (x->final) v = __builtin_convertvector((vec_mask)v, vec);
     } else {
         v = (vec)sums * x->alpha;
-        if (x->beta != 0) v = vec_fma(load_rows(c, rows), vec_splat(x->beta), v);
+        if (x->beta != 0) v = vec_fma(load_part(c, rows), vec_splat(x->beta), v);
     }
     if (x->final) {
-        if (!IS_BF16) v *= load_rows(e->a_scales + i, rows) * e->b_scales[j];
-        if (e->bias) v += load_rows(e->bias + i, rows);
+        if (!IS_BF16) v *= load_part(e->a_scales + i, rows) * e->b_scales[j];
+        if (e->bias) v += load_part(e->bias + i, rows);
         v = vec_select(v < e->low, vec_splat(e->low), v);
         v = vec_select(v > e->high, vec_splat(e->high), v);
     }
-    if (rows == LANES)
-        vec_store(c, v);
-    else
-        vec_store_part(c, v, vec_part_of(rows));
+    store_part(c, v, rows);
 }
 
 /* What EXCESS adds to the sums of each column of a panel of B. */
