@@ -41,14 +41,13 @@ static NOINLINE void finish(const struct narrow_block *block, ptrdiff_t top, ptr
                                         : svadd_x(all, v, old);
             }
             if (IS_I8 && scales) v = svcvt_f32_m(v, all, svreinterpret_s32(v));
-            const zreal scale =
-                scales ? svmul_x(all, svld1(rows, e->a_scales + i), factor) : factor;
-            if (IS_F16 && e->bias) { /* its scales are powers of two, so fusing changes no bit */
-                v = svmad_x(all, v, scale, svld1(rows, e->bias + i));
-            } else {
-                if (scales) v = svmul_x(all, v, scale);
-                if (e->bias) v = svadd_x(all, v, svld1(rows, e->bias + i));
+            if (scales) {
+                const zreal scale = svmul_x(all, svld1(rows, e->a_scales + i), factor);
+                /* fp16's scales are powers of two, so fusing changes no bit. */
+                v = IS_F16 && e->bias ? svmad_x(all, v, scale, svld1(rows, e->bias + i))
+                                      : svmul_x(all, v, scale);
             }
+            if (!IS_F16 && e->bias) v = svadd_x(all, v, svld1(rows, e->bias + i));
             if (block->has_low) v = svmax_x(all, v, low);
             if (block->has_high) v = svmin_x(all, v, high);
             svst1(rows, c + i, v);
