@@ -1,5 +1,5 @@
 # It holds its own copy of the library, whose reasons the public interface does not give.
-add_executable(mopa-info info.c product.c promises.c self_test.c)
+add_executable(mopa-info cores.c info.c product.c promises.c self_test.c)
 if(MOPA_SME_ISAS)
     target_sources(mopa-info PRIVATE calibrate/calibrate.c calibrate/costs.c calibrate/knobs.c)
     mopa_variants(mopa-info SOURCES calibrate/loops.c TYPES s ISAS ${MOPA_SME_ISAS})

@@ -4,6 +4,7 @@
 
 #include "calibrate/calibrate.h"
 #include "config/tuning.h"
+#include "cores.h"
 #include "cpu/cpu.h"
 #include "mopa.h"
 #include "runtime/runtime.h"
@@ -33,6 +34,9 @@ static void print_cpu(const struct cpu *cpu)
     printf("features:     %s", cpu->features ? "" : " none that Mopa uses");
     for (size_t i = 0; i < COUNT_OF(features); i++)
         if (cpu->features & features[i].feature) printf(" %s", features[i].name);
+    char cores[512];
+    describe_cores(mopa_read_system, cores, sizeof cores);
+    printf("\ncores:         %s", cores);
     printf("\ncaches:        L1 %td KB in %d ways of %td-byte lines, L2 %td KB for %d core%s",
            cpu->l1 >> 10, cpu->l1_ways, cpu->line, cpu->l2 >> 10, cpu->l2_cores,
            cpu->l2_cores == 1 ? "" : "s");

@@ -49,7 +49,7 @@ void mopa_describe_apple(struct cpu *cpu, read_fn *read, bool is_macos)
             cluster += mopa_read_number(read, "hw.perflevel%td.cpusperl2", level);
     if (l1) cpu->l1 = l1;
     if (l2) cpu->l2 = l2;
-    if (cluster) cpu->l2_cores = (int)cluster;
+    if (cluster) cpu->cache_threads = cpu->l2_cores = (int)cluster;
     mopa_describe_l1(cpu, mopa_read_number(read, "hw.cachelinesize"), 0); /* none gives the ways */
 
     /* BF16 is left out: an M4's BFMMLA has 0.6 of the speed of its float multiply-adds. */

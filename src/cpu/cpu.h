@@ -25,6 +25,7 @@ struct cpu {
     ptrdiff_t line;       /* bytes in a line of L1: a power of two */
     int l1_ways;          /* lines in a set of L1 */
     int l2_cores;         /* cores that share one L2 */
+    int cache_threads;    /* CPUs that share the last cache; 0 if that is not known */
     int sme_units;        /* 0 without positive evidence */
 };
 

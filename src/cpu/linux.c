@@ -48,11 +48,10 @@ static void read_caches(struct cpu *cpu, read_fn *read, int core)
                                  index));
         if (bytes < 4096) continue;
         if (level == 1) cpu->l1 = bytes;
-        if (level == 3) cpu->l3 = bytes;
-        if (level != 2) continue;
-        cpu->l2 = bytes;
         (void)snprintf(name, sizeof name, CPUS "cpu%d/cache/index%d/shared_cpu_list", core, index);
-        cpu->l2_cores = (int)max(read_list(read, name).count, 1);
+        const int sharing = read_list(read, name).count;
+        if (level == 2) cpu->l2 = bytes, cpu->l2_cores = (int)max(sharing, 1);
+        if (level == 3) cpu->l3 = bytes, cpu->cache_threads = sharing;
     }
 }
 

@@ -29,6 +29,7 @@ static void read_caches(struct cpu *cpu, cpuid_fn *cpuid, uint32_t leaf)
             cpu->l2_cores = (int)max(threads / core_threads, 1);
         } else if (level == 3) {
             cpu->l3 = bytes;
+            cpu->cache_threads = (int)threads;
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/compiler.h"
+#include "cores.h"
 #include "cpu/describe.h"
 #include "support.h"
 
@@ -37,6 +38,7 @@ static void assert_cpu(const struct cpu *found, const struct cpu *expected)
     ck_assert_int_eq(found->line, expected->line);
     ck_assert_int_eq(found->l1_ways, expected->l1_ways);
     ck_assert_int_eq(found->l2_cores, expected->l2_cores);
+    ck_assert_int_eq(found->cache_threads, expected->cache_threads);
     ck_assert_int_eq(found->sme_units, expected->sme_units);
 }
 
@@ -109,6 +111,7 @@ START_TEST(apple)
                                    .l2 = 16L * MB,
                                    .line = 128,
                                    .l2_cores = MACS[_i].l2_cores,
+                                   .cache_threads = MACS[_i].l2_cores,
                                    .sme_units = MACS[_i].units});
 }
 END_TEST
@@ -203,6 +206,7 @@ START_TEST(linux_caches_are_the_big_core_s_and_default_when_garbled)
         {"*/coherency_line_size", "64\n"},
         {"*/ways_of_associativity", "16\n"},
         {CPUS "cpu?/cache/index2/shared_cpu_list", "4,6-7\n"},
+        {CPUS "cpu?/cache/index3/shared_cpu_list", "0-7\n"},
         {0},
     };
     static const struct fact garbled[] = {
@@ -217,11 +221,37 @@ START_TEST(linux_caches_are_the_big_core_s_and_default_when_garbled)
                                    .l3 = 12L * MB,
                                    .line = 128,
                                    .l1_ways = 4,
-                                   .l2_cores = 3});
+                                   .l2_cores = 3,
+                                   .cache_threads = 8});
     cpu = defaults;
     own = garbled;
     mopa_describe_linux(&cpu, read_fact, 0);
     assert_cpu(&cpu, &defaults);
+}
+END_TEST
+
+static const struct {
+    const char *kinds;
+    struct fact facts[FACTS];
+} KINDS[] = {
+    {"4 Performance, 6 Efficiency", {{0}}},
+    {"performance on CPUs 0-15, efficiency on CPUs 16-23",
+     {{"hw.*", NULL}, {"*/cpu_core/cpus", "0-15\n"}, {"*/cpu_atom/cpus", "16-23\n"}}},
+    {"1 at 100% of the fastest, 3 at 85% of the fastest, 4 at 33% of the fastest",
+     {{"hw.*", NULL},
+      {CPUS "cpu[0-3]/cpu_capacity", "338\n"},
+      {CPUS "cpu[4-6]/cpu_capacity", "870\n"},
+      {CPUS "cpu7/cpu_capacity", "1024\n"}}},
+    {"one kind, as far as the system says", {{"hw.*", NULL}, {"*/cpu_capacity", "4096\n"}}},
+};
+
+START_TEST(kinds_of_core)
+{
+    char text[200];
+    own = KINDS[_i].facts;
+    family = M4;
+    describe_cores(read_fact, text, sizeof text);
+    ck_assert_str_eq(text, KINDS[_i].kinds);
 }
 END_TEST
 
@@ -320,7 +350,8 @@ START_TEST(x86_features_and_caches)
                                    .l3 = 32L * MB,
                                    .line = 64,
                                    .l1_ways = 12,
-                                   .l2_cores = 2});
+                                   .l2_cores = 2,
+                                   .cache_threads = 16});
 }
 END_TEST
 
@@ -356,6 +387,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, linux_units, 0, COUNT_OF(SHARING));
     tcase_add_test(tests, linux_features);
     tcase_add_test(tests, linux_caches_are_the_big_core_s_and_default_when_garbled);
+    tcase_add_loop_test(tests, kinds_of_core, 0, COUNT_OF(KINDS));
     tcase_add_loop_test(tests, cgroup_quota, 0, COUNT_OF(QUOTAS));
     tcase_add_test(tests, neon_extensions);
     tcase_add_loop_test(tests, x86_features_and_caches, 0, COUNT_OF(X86S));
