@@ -9,8 +9,8 @@
 #include "runtime/runtime.h"
 #include "stages.h"
 #include "standard/standard.h"
+#include "threading/job.h"
 #include "threading/limits.h"
-#include "threading/pool.h"
 
 #define DECLARE(isa) extern const struct compute_kernels compute_##isa##_s, compute_##isa##_d;
 #define ENTRY(isa) {&compute_##isa##_s, &compute_##isa##_d},

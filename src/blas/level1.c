@@ -70,7 +70,7 @@ INLINE ptrdiff_t bytes_of_pair(ptrdiff_t n) { return 2 * n * (ptrdiff_t)sizeof(s
 static void run_long(const char *routine, ptrdiff_t n, ptrdiff_t grain, piece_fn *run, void *pair)
 {
     const struct share share = {n, grain, bytes_of_pair(n), run, pair};
-    const int threads = mopa_share(share, repays_threads(share.bytes) ? mopa_thread_limit() : 1);
+    const int threads = mopa_share(share, worth_threads(share.bytes) ? mopa_thread_limit() : 1);
     const struct runtime *runtime = mopa_runtime();
     if (runtime->verbose)
         mopa_log(&(struct call){routine, TYPE, n, 1, 1, runtime->name, PATH_BLOCKED, threads});
@@ -94,7 +94,7 @@ void TYPED(mopa_long_axpy)(ptrdiff_t n, passed alpha, const scalar *x, ptrdiff_t
                            ptrdiff_t incy)
 {
     const struct vector_kernels *kernels = vector_kernels();
-    if (incy && repays_threads(bytes_of_pair(n)))
+    if (incy && worth_threads(bytes_of_pair(n)))
         run_long("axpy", n, GRAIN, axpy_piece, &(struct long_axpy){alpha, x, y, incx, incy});
     else
         kernels->axpy(n, alpha, x, incx, false, y, incy);
@@ -134,7 +134,7 @@ passed TYPED(mopa_long_dot)(ptrdiff_t n, const scalar *x, ptrdiff_t incx, bool c
                             const scalar *y, ptrdiff_t incy)
 {
     const struct vector_kernels *kernels = vector_kernels();
-    if (n <= MOST_TERMS && !repays_threads(bytes_of_pair(n)))
+    if (n <= MOST_TERMS && !worth_threads(bytes_of_pair(n)))
         return kernels->dot(n, x, incx, conjugate, y, incy);
     const ptrdiff_t block = max(round_up(ceil_div(n, MOST_BLOCKS), GRAIN), LEAST_BLOCK);
     struct long_dot p = {x, y, incx, incy, block, conjugate, {0}};

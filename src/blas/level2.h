@@ -30,7 +30,7 @@ void TYPED(mopa_strided_triangular)(const struct matrix *shape, const struct tri
 void TYPED(mopa_strided_update)(const struct matrix *shape, const struct update *update,
                                 update_fn *run);
 
-/* Shorter vectors do not repay the copies. */
+/* Shorter vectors are not worth copying. */
 enum { LONG_TO_COPY = 7 };
 
 /* beta y, for one element. */
@@ -63,4 +63,4 @@ void TYPED(mopa_hermitian_product)(const struct matrix *shape, const struct matv
 void TYPED(mopa_hermitian_update)(const struct matrix *shape, const struct update *update);
 
 /* trmv, tbmv, tpmv, trsv, tbsv and tpsv. */
-void TYPED(mopa_triangular)(const struct matrix *shape, const struct triangular *problem);
+void TYPED(mopa_triangular_vector)(const struct matrix *shape, const struct triangular *problem);

@@ -3,11 +3,12 @@
 #include "blas/share.h"
 #include "cpu/cpu.h"
 #include "runtime/log.h"
+#include "threading/job.h"
 #include "threading/limits.h"
 
 enum {
     ROW_GRAIN = 512 / sizeof(scalar),   /* threads cut y at multiples of this */
-    LONG_TO_DOT = 256 / sizeof(scalar), /* shorter columns do not repay being read in streams */
+    LONG_TO_DOT = 256 / sizeof(scalar), /* shorter columns gain nothing from streams */
     LONG_TO_SWEEP = 640 / sizeof(scalar),
     ONE_TILE = 64 / sizeof(scalar),
     PASS_WIDTH = 32, /* as many of those as stay in L1 while the tiles pass */
@@ -151,7 +152,7 @@ static NOINLINE int gemv_by_blocks(const struct gemv_call *call, ptrdiff_t lengt
     blocks.length = length;
     blocks.stride = round_up(length, 128 / sizeof(scalar));
     ptrdiff_t count = MOST_BLOCKS;
-    while (count > 2 && (count * blocks.stride > BLOCK_SUMS || !repays_threads(bytes / count)))
+    while (count > 2 && (count * blocks.stride > BLOCK_SUMS || !worth_threads(bytes / count)))
         count /= 2;
     blocks.size = round_up(ceil_div(depth, count), p->transposed ? ROW_GRAIN : FEW_STREAMS);
     const int threads = mopa_share((struct share){depth, blocks.size, bytes, gemv_blocks, &blocks},
@@ -175,10 +176,11 @@ static NOINLINE void large_gemv(const struct matrix *shape, const struct matvec 
                    : (struct share){shape->m, ROW_GRAIN, bytes_of(shape), gemv_rows, &call};
     const struct gemv_kernel *unit = runtime->best[TYPE].gemv;
     if (suits_unit(unit, shape->m, shape->n)) {
+        HOLD_SIGNALS_IF(mopa_tuning.mask_signals);
         share.run = gemv_on_unit;
         threads = mopa_share(share, unit->thread_limit());
         path |= call.path;
-    } else if (!repays_threads(share.bytes)) {
+    } else if (!worth_threads(share.bytes)) {
         share.run(&call, 0, share.length);
     } else if (share.length <= (transposed ? SHORT_Y : CHUNK)) {
         threads = gemv_by_blocks(&call, share.length);
@@ -229,7 +231,7 @@ void TYPED(mopa_gemv)(const struct matrix *shape, const struct matvec *p, bool l
     const struct columns a = {shape->m, shape->n, p->a, shape->ld, shape->conjugate};
     /* Only the dot product brings threads of its own. */
     const bool thin =
-        (a.m == 1 || a.n == 1) && (is_dot(shape, p) || !repays_threads(bytes_of(shape) / 4));
+        (a.m == 1 || a.n == 1) && (is_dot(shape, p) || !worth_threads(bytes_of(shape) / 4));
     if ((!thin && (a.m * a.n > CHUNK || (p->transposed ? p->incx : p->incy) != 1)) ||
         suits_unit(runtime->best[TYPE].gemv, a.m, a.n)) {
         large_gemv(shape, p, logged);

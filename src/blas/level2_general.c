@@ -95,7 +95,7 @@ static NOINLINE void large_ger(const struct matrix *shape, const struct update *
     }
     struct large_ger whole = {shape, u};
     const struct share share = {shape->n, 1, bytes_of(shape), ger_columns, &whole};
-    if (repays_threads(share.bytes))
+    if (worth_threads(share.bytes))
         mopa_share(share, mopa_thread_limit());
     else
         ger_columns(&whole, 0, shape->n);

@@ -2,24 +2,24 @@
 #include "blas/level2.h"
 #include "threading/workspace.h"
 
-struct room {
+struct copies {
     scalar *memory;
     _Alignas(64) scalar buffer[2 * CHUNK];
 };
 
 /* Room for two vectors, each of which starts on a line. Returns where the second goes, or NULL. */
-static scalar *take_room(struct room *room, ptrdiff_t first, ptrdiff_t second)
+static scalar *reserve_copies(struct copies *copies, ptrdiff_t first, ptrdiff_t second)
 {
     const ptrdiff_t offset = round_up(first, 64 / sizeof(scalar)), count = offset + second;
-    room->memory = count <= (ptrdiff_t)COUNT_OF(room->buffer)
-                       ? room->buffer
-                       : mopa_workspace(count * (ptrdiff_t)sizeof(scalar));
-    return room->memory ? room->memory + offset : NULL;
+    copies->memory = count <= (ptrdiff_t)COUNT_OF(copies->buffer)
+                         ? copies->buffer
+                         : mopa_workspace(count * (ptrdiff_t)sizeof(scalar));
+    return copies->memory ? copies->memory + offset : NULL;
 }
 
-static void leave_room(struct room *room)
+static void release_copies(struct copies *copies)
 {
-    if (room->memory != room->buffer) mopa_release(room->memory);
+    if (copies->memory != copies->buffer) mopa_release(copies->memory);
 }
 
 void TYPED(mopa_strided_product)(const struct matrix *shape, const struct matvec *product,
@@ -27,10 +27,10 @@ void TYPED(mopa_strided_product)(const struct matrix *shape, const struct matvec
 {
     struct matvec p = *product;
     const ptrdiff_t nx = p.transposed ? shape->m : shape->n, ny = shape->m + shape->n - nx;
-    struct room room;
-    scalar *y = take_room(&room, p.incx == 1 ? 0 : nx, p.incy == 1 ? 0 : ny);
+    struct copies copies;
+    scalar *y = reserve_copies(&copies, p.incx == 1 ? 0 : nx, p.incy == 1 ? 0 : ny);
     if (y) {
-        p.x = contiguous(nx, p.x, p.incx, room.memory);
+        p.x = contiguous(nx, p.x, p.incx, copies.memory);
         p.incx = 1;
     }
     if (y && p.incy != 1) {
@@ -42,15 +42,15 @@ void TYPED(mopa_strided_product)(const struct matrix *shape, const struct matvec
     p.beta = 1;
     run(shape, &p);
     if (p.y != product->y) TYPED(mopa_copy)(ny, p.y, 1, product->y, product->incy);
-    leave_room(&room);
+    release_copies(&copies);
 }
 
 void TYPED(mopa_strided_triangular)(const struct matrix *shape, const struct triangular *problem,
                                     triangular_fn *run)
 {
     struct triangular t = *problem;
-    struct room room;
-    scalar *x = take_room(&room, 0, shape->n);
+    struct copies copies;
+    scalar *x = reserve_copies(&copies, 0, shape->n);
     if (x) {
         TYPED(mopa_copy)(shape->n, t.x, t.incx, x, 1);
         t.x = x;
@@ -58,20 +58,20 @@ void TYPED(mopa_strided_triangular)(const struct matrix *shape, const struct tri
     }
     run(shape, &t);
     if (x) TYPED(mopa_copy)(shape->n, x, 1, problem->x, problem->incx);
-    leave_room(&room);
+    release_copies(&copies);
 }
 
 void TYPED(mopa_strided_update)(const struct matrix *shape, const struct update *update,
                                 update_fn *run)
 {
     struct update u = *update;
-    struct room room;
-    scalar *y = take_room(&room, shape->m, u.y ? shape->n : 0);
+    struct copies copies;
+    scalar *y = reserve_copies(&copies, shape->m, u.y ? shape->n : 0);
     if (y) {
-        u.x = contiguous(shape->m, u.x, u.incx, room.memory);
+        u.x = contiguous(shape->m, u.x, u.incx, copies.memory);
         if (u.y) u.y = contiguous(shape->n, u.y, u.incy, y);
         u.incx = u.incy = 1;
     }
     run(shape, &u);
-    leave_room(&room);
+    release_copies(&copies);
 }

@@ -1,12 +1,75 @@
 /* Level 2 on one triangle of a matrix. */
 #include "blas/level2.h"
 #include "blas/share.h"
+#include "threading/limits.h"
+#include "threading/workspace.h"
+
+/* Each column of a symmetric matrix adds to all of y below it. So threads share strips of columns,
+ * of about equal area, and each strip but the first has a y of its own. They follow from the shape
+ * alone, and so does the order of summation. */
+enum { MOST_STRIPS = 64, ORDER_FOR_EACH = 128, STRIP_GRAIN = 16 };
+
+struct strips {
+    const struct matrix *shape;
+    const struct matvec *whole;
+    ptrdiff_t done[MOST_STRIPS + 1]; /* columns before each, counted from the longest */
+    scalar *sums;
+    ptrdiff_t stride;
+};
+
+INLINE ptrdiff_t top_of_strip(const struct strips *s, ptrdiff_t i)
+{
+    return s->shape->upper ? 0 : s->done[i];
+}
+
+static void multiply_strips(void *context, ptrdiff_t first, ptrdiff_t count)
+{
+    const struct strips *s = context;
+    for (ptrdiff_t i = first; i < first + count; i++) {
+        struct matrix shape = *s->shape;
+        struct matvec p = *s->whole;
+        shape.m -= s->done[i];
+        shape.n = s->done[i + 1] - s->done[i];
+        p.a += top_of_strip(s, i) * (shape.ld + 1);
+        p.x += top_of_strip(s, i);
+        if (i) p.y = s->sums + (i - 1) * s->stride + top_of_strip(s, i);
+        if (i) TYPED(mopa_zero)(shape.m, p.y, 1);
+        vector_kernels()->hermitian(&shape, &p);
+    }
+}
+
+static void hermitian_in_strips(const struct matrix *shape, const struct matvec *p)
+{
+    const ptrdiff_t n = shape->n, size = sizeof(scalar), bytes = bytes_of(shape) / 2;
+    struct strips s = {shape, p, .stride = round_up(n, 128 / size)};
+    const ptrdiff_t most =
+        min(min(n / ORDER_FOR_EACH, MOST_STRIPS), ROUTINE_BYTES / size / s.stride);
+    ptrdiff_t count = 1;
+    while (2 * count <= most && worth_threads(bytes / count)) count *= 2;
+    if (count > 1 && p->incx == 1 && p->incy == 1)
+        s.sums = mopa_workspace((count - 1) * s.stride * size);
+    if (!s.sums) {
+        vector_kernels()->hermitian(shape, p);
+        return;
+    }
+    for (ptrdiff_t i = 1, j = 0; i <= count; s.done[i++] = j)
+        while ((n - j) * (n - j) > n * n / count * (count - i)) j = min(j + STRIP_GRAIN, n);
+    (void)mopa_share((struct share){count, 1, bytes, multiply_strips, &s}, mopa_thread_limit());
+    for (ptrdiff_t i = 1; i < count; i++) {
+        const ptrdiff_t top = top_of_strip(&s, i);
+        vector_kernels()->axpy(n - s.done[i], pass(1), s.sums + (i - 1) * s.stride + top, 1, false,
+                               p->y + top, 1);
+    }
+    mopa_release(s.sums);
+}
 
 void TYPED(mopa_hermitian_product)(const struct matrix *shape, const struct matvec *p)
 {
     if (shape->n == 1 && p->alpha != 0)
         *p->y = with_beta(p->beta, p->y) +
                 times(p->alpha, *p->x) * real_part(p->a[column_offset(shape, 0)]);
+    else if (shape->storage == STORAGE_FULL && shape->n >= (ptrdiff_t)2 * ORDER_FOR_EACH)
+        add_product(shape, p, hermitian_in_strips);
     else
         add_product(shape, p, vector_kernels()->hermitian);
 }
@@ -61,18 +124,18 @@ static void add_rectangle(const struct matrix *shape, struct span rows, struct s
 /* Cutting at multiples of this keeps the rectangles aligned, and in whole vectors. */
 enum { CUT_GRAIN = 32 };
 
-INLINE bool repays_cutting(const struct matrix *shape, ptrdiff_t n)
+INLINE bool worth_cutting(const struct matrix *shape, ptrdiff_t n)
 {
     if (n <= (ptrdiff_t)2 * CUT_GRAIN || shape->storage != STORAGE_FULL) return false;
     /* Shorter columns stream a quarter more slowly, which only many threads make up for. */
-    return repays_threads(n * n / 4 * (ptrdiff_t)sizeof(scalar) / 8) ||
+    return worth_threads(n * n / 4 * (ptrdiff_t)sizeof(scalar) / 8) ||
            suits_unit(mopa_kernels(TYPE)->gemv, n / 2, n / 2);
 }
 
 static void triangular_block(const struct matrix *shape, struct span block,
                              const struct triangular *t)
 {
-    if (!repays_cutting(shape, block.count)) {
+    if (!worth_cutting(shape, block.count)) {
         struct matrix leaf = *shape;
         struct triangular part = *t;
         leaf.m = leaf.n = block.count;
@@ -108,7 +171,7 @@ static NOINLINE void by_main_diagonal(const struct matrix *shape, const struct t
     }
 }
 
-void TYPED(mopa_triangular)(const struct matrix *shape, const struct triangular *problem)
+void TYPED(mopa_triangular_vector)(const struct matrix *shape, const struct triangular *problem)
 {
     if (shape->n == 1 ||
         (shape->below + shape->above == 0 && (problem->unit || (problem->solve && !IS_COMPLEX)))) {
@@ -116,7 +179,7 @@ void TYPED(mopa_triangular)(const struct matrix *shape, const struct triangular 
         return;
     }
     triangular_fn *run = vector_kernels()->triangular;
-    if (repays_cutting(shape, shape->n)) run = large_triangular;
+    if (worth_cutting(shape, shape->n)) run = large_triangular;
     if (problem->incx != 1 && shape->n >= LONG_TO_COPY)
         TYPED(mopa_strided_triangular)(shape, problem, run);
     else

@@ -17,7 +17,7 @@ struct outcome TYPED(mopa_rank_2_update)(const struct product *product, bool her
 /* trmm or trsm of any size, stated as its leaves are. It reads nothing if alpha is 0. */
 struct outcome mopa_triangular(enum type type, const struct leaf *whole);
 
-INLINE struct outcome merged(struct outcome a, struct outcome b)
-{
-    return (struct outcome){a.path | b.path, (int)max(a.threads, b.threads)};
-}
+/* The same on some of the vectors, with the bits of the whole if the cuts are at multiples of the
+ * grain. That is all of them, unless a kernel takes the triangle as one leaf. */
+ptrdiff_t mopa_triangular_grain(enum type type, const struct leaf *whole);
+struct outcome mopa_triangular_part(enum type type, const struct leaf *whole, struct range vectors);

@@ -28,6 +28,6 @@ void TYPED(mopa_triangle_by_vectors)(const struct leaf *leaf)
             TYPED(mopa_scal_parts)(n, alpha, problem.x, problem.incx);
         else if (alpha != 1 || alpha_imag != 0)
             TYPED(mopa_scal)(n, make_scalar(alpha, alpha_imag), problem.x, problem.incx);
-        TYPED(mopa_triangular)(&shape, &problem);
+        TYPED(mopa_triangular_vector)(&shape, &problem);
     }
 }

@@ -3,7 +3,6 @@
 #include "blas/level3.h"
 #include "blas/level3_by_vectors.h"
 #include "config/tuning.h"
-#include "threading/pool.h"
 
 /* What the steps of a call share. */
 struct recursion {
@@ -58,19 +57,24 @@ struct shared_leaf {
     ptrdiff_t each; /* vectors in a task */
 };
 
+static struct leaf some_vectors(enum type type, struct leaf leaf, ptrdiff_t first, ptrdiff_t count)
+{
+    leaf.x = (char *)leaf.x + first * (leaf.left ? leaf.ld : 1) * element_size(type);
+    leaf.count = min(count, leaf.count - first);
+    return leaf;
+}
+
 static void run_task(void *context, ptrdiff_t task)
 {
     const struct shared_leaf *shared = context;
-    struct leaf leaf = *shared->leaf;
-    const ptrdiff_t first = task * shared->each;
-    leaf.x = (char *)leaf.x + first * (leaf.left ? leaf.ld : 1) * element_size(shared->call->type);
-    leaf.count = min(shared->each, leaf.count - first);
+    const struct leaf leaf =
+        some_vectors(shared->call->type, *shared->leaf, task * shared->each, shared->each);
     run_leaf(shared->call, &leaf, shared->kernels);
 }
 
-/* How many threads a leaf would repay. Reading a vector and writing it cost about as much as a few
+/* How many threads a leaf is worth. Reading a vector and writing it cost about as much as a few
  * more rows of the triangle. */
-INLINE ptrdiff_t threads_repaid(enum type type, const struct leaf *leaf,
+INLINE ptrdiff_t useful_threads(enum type type, const struct leaf *leaf,
                                 const struct triangle_kernels *kernels)
 {
     enum { MOVES = 8 };
@@ -84,8 +88,8 @@ INLINE ptrdiff_t threads_repaid(enum type type, const struct leaf *leaf,
 static void share_out(struct recursion *call, const struct leaf *leaf,
                       const struct triangle_kernels *kernels, struct leaf_plan plan)
 {
-    const ptrdiff_t repaid = threads_repaid(call->type, leaf, kernels);
-    const ptrdiff_t most = min(repaid, ceil_div(leaf->count, plan.grain));
+    const ptrdiff_t useful = useful_threads(call->type, leaf, kernels);
+    const ptrdiff_t most = min(useful, ceil_div(leaf->count, plan.grain));
     const ptrdiff_t threads = most > 1 ? min(most, kernels->thread_limit()) : 1;
     if (threads == 1) {
         run_leaf(call, leaf, kernels);
@@ -178,11 +182,30 @@ struct outcome mopa_triangular(enum type type, const struct leaf *whole)
     const struct triangle_kernels *kernels = mopa_kernels(type)->triangles, *taker = kernels;
     const struct leaf_plan plan = plan_leaf(type, whole, &taker);
     if (plan.verdict == LEAF_BY_VECTORS) return (struct outcome){run_by_vectors(type, whole), 1};
-    if (plan.verdict == LEAF_TAKEN && threads_repaid(type, whole, taker) == 1) {
+    if (plan.verdict == LEAF_TAKEN && useful_threads(type, whole, taker) == 1) {
         const unsigned path = taker->run(whole);
         if (path) return (struct outcome){path, 1};
     }
+    HOLD_SIGNALS_IF(masks_signals(type));
     struct recursion call = {type, 0, 1};
     descend(&call, whole, kernels);
     return (struct outcome){call.path, call.threads};
+}
+
+ptrdiff_t mopa_triangular_grain(enum type type, const struct leaf *whole)
+{
+    const struct triangle_kernels *taker = mopa_kernels(type)->triangles;
+    const struct leaf_plan plan = plan_leaf(type, whole, &taker);
+    if (plan.verdict != LEAF_TAKEN) return whole->count;
+    return taker == mopa_simd_kernels(type)->triangles ? 1 : plan.grain; /* its lanes are alike */
+}
+
+struct outcome mopa_triangular_part(enum type type, const struct leaf *whole, struct range vectors)
+{
+    const struct triangle_kernels *taker = mopa_kernels(type)->triangles;
+    (void)plan_leaf(type, whole, &taker);
+    const struct leaf leaf = some_vectors(type, *whole, vectors.from, vectors.to - vectors.from);
+    struct recursion call = {type, 0, 1};
+    run_leaf(&call, &leaf, taker);
+    return (struct outcome){call.path, 1};
 }

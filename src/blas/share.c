@@ -1,9 +1,9 @@
 #include "blas/share.h"
 
 #include "base/index.h"
-#include "threading/pool.h"
+#include "threading/job.h"
 
-enum { PIECE_BYTES = 8 << 20, PIECE_GRAINS = 16, MOST_EACH = 8 };
+enum { PIECE_BYTES = 8 << 20, PIECE_GRAINS = 16 };
 
 struct pieces {
     struct share share;
@@ -25,8 +25,7 @@ int mopa_share(struct share share, int thread_limit)
      * call to call, and so lose their place in the cache. */
     const ptrdiff_t each =
         min(share.bytes / PIECE_BYTES, share.length / share.grain / PIECE_GRAINS) / wanted;
-    const ptrdiff_t size =
-        ceil_div(share.length, wanted == 1 ? 1 : wanted * clamp(each, 1, MOST_EACH));
+    const ptrdiff_t size = ceil_div(share.length, wanted == 1 ? 1 : wanted * max(each, 1));
     struct pieces pieces = {share, round_up(size, share.grain)};
     const ptrdiff_t count = ceil_div(share.length, pieces.size);
     const int threads = (int)min(wanted, count);

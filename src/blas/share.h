@@ -15,7 +15,7 @@ struct share {
 };
 
 /* Call mopa_runtime() first. */
-INLINE bool repays_threads(ptrdiff_t bytes) { return bytes / 2 >= mopa_tuning.vector_task; }
+INLINE bool worth_threads(ptrdiff_t bytes) { return bytes / 2 >= mopa_tuning.vector_task; }
 
 /* Returns the number of threads that it asked for. */
 int mopa_share(struct share share, int thread_limit);

@@ -1,9 +1,7 @@
 #include "gemm/gemm.h"
 
 #include "gemm/nest.h"
-#include "gemm/split.h"
 #include "runtime/log.h"
-#include "threading/pool.h"
 
 static bool is_empty(const struct product *p) { return p->gemm.m == 0 || p->gemm.n == 0; }
 
@@ -33,6 +31,18 @@ struct plan mopa_plan(const struct product *p)
     return plan;
 }
 
+static struct outcome run_split(const struct plan *plan, const struct product *p, int limit,
+                                struct company with)
+{
+    HOLD_SIGNALS_IF(mopa_tuning.mask_signals && plan->kernel->accepts);
+    const bool absent = with.sequel && limit > 3; /* the caller, for whom no piece is cut */
+    struct split split = mopa_split(plan, p, limit - absent);
+    split.threads += absent;
+    if (split.threads == 1 && !with.prelude && !with.sequel)
+        return (struct outcome){mopa_nest(plan, p) | PATH_BLOCKED, 1};
+    return (struct outcome){mopa_run_split(plan, p, split, with) | PATH_BLOCKED, split.threads};
+}
+
 /* The kernels take only a real beta. */
 static struct outcome run_planned(const struct plan *plan, const struct product *p, int limit)
 {
@@ -44,9 +54,7 @@ static struct outcome run_planned(const struct plan *plan, const struct product 
         rest.beta_imag = 0;
         p = &rest;
     }
-    const struct split split = mopa_split(plan, p, limit);
-    const unsigned path = split.threads > 1 ? mopa_run_split(plan, p, split) : mopa_nest(plan, p);
-    return (struct outcome){path | PATH_BLOCKED, split.threads};
+    return run_split(plan, p, limit, (struct company){0});
 }
 
 /* All that is left once the direct way has declined. */
@@ -74,6 +82,76 @@ struct outcome mopa_multiply(const struct product *product)
 {
     const unsigned path = multiply_direct(product);
     return path ? (struct outcome){path, 1} : multiply_planned(product);
+}
+
+struct outcome mopa_multiply_columns(const struct product *product, struct range j)
+{
+    const struct gemm *g = &product->gemm;
+    if (!is_wide(g->n)) return mopa_multiply(product);
+    const struct plan plan = mopa_plan(product);
+    const struct product part =
+        mopa_cut(product, (struct box){0, j.from, 0, g->m, j.to - j.from, g->k});
+    return run_planned(&plan, &part, plan.kernel->thread_limit());
+}
+
+/* The columns that a sequel waits for. */
+struct head {
+    const struct plan *plan;
+    struct product product;
+    const struct prelude *prelude;
+    const struct sequel *sequel;
+    struct outcome outcome;
+};
+
+static void run_head(void *argument)
+{
+    struct head *head = argument;
+    head->outcome = run_split(head->plan, &head->product, head->plan->kernel->thread_limit(),
+                              (struct company){head->prelude, 0, NULL});
+    if (head->sequel) head->sequel->run(head->sequel->argument);
+}
+
+/* Head and rest are two jobs on one plan. If the rest is too little to keep the other threads busy
+ * through both the head and the sequel, they first help with the head. */
+struct outcome mopa_multiply_ahead(const struct product *product, const struct prelude *prelude,
+                                   const struct sequel *sequel)
+{
+    const struct gemm *g = &product->gemm;
+    const bool large = is_wide(min(g->m, g->n)) && min(g->m, g->n) > sequel->columns;
+    if (large) {
+        struct plan plan = mopa_plan(product);
+        if (prelude) plan.n_grain = common_multiple(plan.n_grain, prelude->grain);
+        const int limit = plan.kernel->thread_limit();
+        const bool upper = product->c_triangle.uplo == UPPER;
+        const ptrdiff_t i = upper ? round_up(sequel->columns, plan.m_grain) : 0;
+        const ptrdiff_t j = upper ? 0 : round_up(sequel->columns, plan.n_grain);
+        if (i < g->m && j < g->n && mopa_threads_for(&plan, mopa_work(product), limit) > 1) {
+            struct head head = {
+                &plan,
+                mopa_cut(product, (struct box){0, 0, 0, i ? i : g->m, j ? j : g->n, g->k}),
+                prelude,
+                NULL,
+                {0}};
+            const struct product rest =
+                mopa_cut(product, (struct box){i, j, 0, g->m - i, g->n - j, g->k});
+            const bool alone = g->n >= 3 * (i + j) * (limit - 1);
+            if (alone)
+                head.sequel = sequel;
+            else
+                run_head(&head);
+            const struct sequel both = {0, run_head, &head};
+            struct outcome outcome = run_split(
+                &plan, &rest, limit, (struct company){prelude, j, alone ? &both : sequel});
+            outcome.path |= PATH_AHEAD;
+            return merged(outcome, head.outcome);
+        }
+    }
+    const struct range all = {0, g->n};
+    if (prelude) prelude->run(prelude->argument, all);
+    const struct outcome outcome =
+        large ? mopa_multiply_columns(product, all) : mopa_multiply(product);
+    sequel->run(sequel->argument);
+    return outcome;
 }
 
 void mopa_report(const char *routine, const struct product *product, struct outcome outcome)
@@ -131,20 +209,23 @@ static void batch_task(void *context, ptrdiff_t task)
 struct outcome mopa_multiply_batch(const struct product *first, const struct batch *batch)
 {
     /* A small product costs about this many multiply-adds more than it holds. */
-    enum { CALL_WORK = 1024 };
+    enum { CALL_WORK = 1024, TASKS_EACH = 4 };
     struct batch_run run = {.first = first, .batch = batch};
     struct outcome outcome = {0, 1};
     if (is_empty(first) || batch->count == 0) return outcome;
     if (!only_scales(first)) {
         run.plan = mopa_plan(first);
         const int limit = run.plan.kernel->thread_limit();
-        const int64_t work = capped_product(mopa_work(first) + CALL_WORK, batch->count);
-        /* A few large products do better one by one, each on all the threads. */
-        if (batch->count >= (ptrdiff_t)4 * limit ||
+        const int64_t work = mopa_work(first) + CALL_WORK, longest = mopa_longest_task(&run.plan);
+        /* Large products do better one by one, each on all the threads. */
+        if ((batch->count >= (ptrdiff_t)TASKS_EACH * limit && work <= TASKS_EACH * longest) ||
             mopa_split(&run.plan, first, limit).threads == 1) {
-            run.each = ceil_div(batch->count, mopa_threads_for(&run.plan, work, limit));
-            outcome.threads = (int)ceil_div(batch->count, run.each);
-            mopa_parallel(outcome.threads, outcome.threads, batch_task, &run);
+            HOLD_SIGNALS_IF(mopa_tuning.mask_signals && run.plan.kernel->accepts);
+            outcome.threads = mopa_threads_for(&run.plan, capped_product(work, batch->count),
+                                               (int)min(limit, batch->count));
+            const ptrdiff_t tasks = outcome.threads > 1 ? TASKS_EACH * outcome.threads : 1;
+            run.each = clamp(longest / work, 1, ceil_div(batch->count, tasks));
+            mopa_parallel(outcome.threads, ceil_div(batch->count, run.each), batch_task, &run);
             outcome.path = run.path | PATH_BATCH;
             return outcome;
         }

@@ -1,7 +1,8 @@
 /* The GEMM engine, on which all of level 3 runs. */
 #pragma once
-#include "kernels/plan.h"
+#include "gemm/split.h"
 #include "runtime/runtime.h"
+#include "threading/job.h"
 
 /* How a product ran. No path at all means that there was nothing to do. */
 struct outcome {
@@ -9,9 +10,32 @@ struct outcome {
     int threads;
 };
 
+INLINE struct outcome merged(struct outcome a, struct outcome b)
+{
+    return (struct outcome){a.path | b.path, (int)max(a.threads, b.threads)};
+}
+
 /* Any product, on as many threads as are worth waking. It reads neither operand if alpha or k is 0.
  * An operand's panels are IN_PLACE, or PACKED by mopa_prepack(). */
 struct outcome mopa_multiply(const struct product *product);
+
+/* Whether threads may take so many columns in pieces while they look ahead. */
+INLINE bool is_wide(ptrdiff_t columns) { return columns > mopa_tuning.factor_ahead / 2; }
+
+INLINE ptrdiff_t common_multiple(ptrdiff_t a, ptrdiff_t b)
+{
+    ptrdiff_t multiple = b;
+    while (multiple % a) multiple += b;
+    return multiple;
+}
+
+/* A product with a real beta, between its prelude, if any, and its sequel. The three overlap if
+ * there are threads, which changes no bit. An upper triangle can have no prelude. */
+struct outcome mopa_multiply_ahead(const struct product *product, const struct prelude *prelude,
+                                   const struct sequel *sequel);
+
+/* For a prelude: some columns of a product, cut at its plan's grain, with the bits of the whole. */
+struct outcome mopa_multiply_columns(const struct product *product, struct range columns);
 
 /* Products that share `first`'s shape, threaded across the batch. */
 struct outcome mopa_multiply_batch(const struct product *first, const struct batch *batch);
@@ -31,6 +55,12 @@ INLINE const struct gemm_kernel *kernel_for(const struct runtime *runtime, enum 
 {
     const struct gemm_kernel *best = runtime->best[type].gemm;
     return !best->accepts || best->accepts(gemm) ? best : runtime->simd[type].gemm;
+}
+
+/* Whether streaming mode needs signals held. A call that enters it many times holds them once. */
+INLINE bool masks_signals(enum type type)
+{
+    return mopa_tuning.mask_signals && mopa_kernels(type)->gemm->accepts;
 }
 
 void mopa_gemm_planned(enum type type, const struct gemm *gemm);

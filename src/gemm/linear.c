@@ -3,7 +3,7 @@
 #include "base/float16.h"
 #include "gemm/nest.h"
 #include "gemm/split.h"
-#include "threading/pool.h"
+#include "threading/job.h"
 #include "threading/workspace.h"
 
 /* Rows of floats on their way into the panels of a narrow format. */

@@ -1,133 +1,156 @@
 #include "gemm/split.h"
 
-/* What an element of an operand costs each task that reads it, in multiply-adds. */
-enum { PACKING_COST = 24, READING_COST = 4 };
+#include "threading/job.h"
+#include "threading/workspace.h"
 
-/* What an element of B costs on top of its packing if its block then leaves the core's caches. */
-enum { SENDING_COST = 24 };
+/* Costs are in multiply-adds. */
+enum {
+    PACKING_COST = 24, /* of an element of an operand, to each task that packs it */
+    READING_COST = 4,  /* or that reads it as it is */
+    SENDING_COST = 24, /* more, if a packed block of B then leaves the core's caches */
+    TASK_COST = 1 << 14,
+    COLUMN_COST = 1 << 9, /* of starting on a column of C */
+};
 
-/* The fixed cost of a task, and of each column of C that it starts on, in multiply-adds. */
-enum { TASK_COST = 1 << 14, COLUMN_COST = 1 << 9 };
+/* A rectangle waits for the same one of the stage before. With this many for each thread, that has
+ * finished by then even on a core of a third of the speed. */
+enum { SLACK = 3 };
 
-enum { MOST_TASKS_EACH = 16 };
+static int64_t reals_squared(const struct product *product)
+{
+    return reals_per_element(product->type) * reals_per_element(product->type);
+}
 
 int64_t mopa_work(const struct product *product)
 {
     const struct gemm *g = &product->gemm;
-    const ptrdiff_t reals = reals_per_element(product->type);
     const int64_t results = capped_product(g->m, g->n);
-    const int64_t work = capped_product(results, g->k) * reals * reals +
+    const int64_t work = capped_product(results, g->k) * reals_squared(product) +
                          READING_COST * (capped_product(g->m + g->n, g->k) + results);
     return product->c_triangle.uplo == WHOLE ? work : work / 2;
 }
 
+/* A hold is the mark of a routine that runs job after job, whose workers need no waking. */
+static ptrdiff_t least_task(const struct plan *plan)
+{
+    return !plan->kernel->accepts && mopa_current_hold() ? ceil_div(plan->task, 6) : plan->task;
+}
+
 int mopa_threads_for(const struct plan *plan, int64_t work, int limit)
 {
-    const int64_t repaid = work / plan->task;
-    return repaid >= limit ? limit : (int)max((ptrdiff_t)repaid, 1);
+    return (int)clamp(work / least_task(plan), 1, limit);
 }
 
-struct range mopa_piece(ptrdiff_t total, ptrdiff_t grain, ptrdiff_t pieces, ptrdiff_t index)
+/* plan->task is some 25 us of SIMD, but 2 us of a matrix unit, which is what may decline work. */
+int64_t mopa_longest_task(const struct plan *plan)
 {
-    /* The larger pieces come first, so that the last to finish are short. */
-    const ptrdiff_t grains = ceil_div(total, grain), each = grains / pieces,
-                    extra = grains % pieces;
-    const ptrdiff_t from = index * each + min(index, extra), to = from + each + (index < extra);
-    return (struct range){min(from * grain, total), min(to * grain, total)};
+    return max(capped_product(plan->task, plan->kernel->accepts ? 1024 : 64), 1 << 17);
 }
 
-/* Times are in this fraction of a multiply-add. */
-enum { ROUND = 256 };
-
-/* One side of C, as the split sees it. */
+/* One side of a stage. */
 struct axis {
-    ptrdiff_t length, grains;
+    ptrdiff_t length, grain;
     int64_t cost; /* of an element of the operand that lies along it */
 };
 
-static struct axis axis_of(ptrdiff_t length, ptrdiff_t grain, bool packs)
+INLINE ptrdiff_t grains_in(struct axis axis) { return ceil_div(axis.length, axis.grain); }
+
+static ptrdiff_t longest_piece(struct axis axis, ptrdiff_t pieces)
 {
-    return (struct axis){length, ceil_div(length, grain), packs ? PACKING_COST : READING_COST};
+    return min(ceil_div(grains_in(axis), pieces) * axis.grain, axis.length);
 }
 
-/* The time until the last thread is done, for each step of the depth. Cores differ in speed, so on
- * average one is left with a part of a task after the others finish; more so when tasks differ too,
- * as they do in a triangle. */
-static int64_t finish_time(struct axis rows, struct axis columns, struct split split,
-                           const struct product *product)
+/* How often a piece can be halved. Each half reads all of the other side's operand again, which
+ * must stay a small part of its work. */
+static ptrdiff_t most_parts(struct axis axis, ptrdiff_t pieces, struct axis other)
 {
-    const int64_t m = ceil_div(rows.length, split.row_pieces);
-    const int64_t n = ceil_div(columns.length, split.column_pieces);
-    const int64_t uneven = (int64_t)ROUND * round_up(rows.grains, split.row_pieces) / rows.grains *
-                           round_up(columns.grains, split.column_pieces) / columns.grains;
-    const int64_t task = capped_product(m, n) + rows.cost * m + columns.cost * n +
-                         (TASK_COST + COLUMN_COST * n) / product->gemm.k;
-    const int64_t rounds = ceil_div(split.row_pieces * split.column_pieces, split.threads);
-    return task * ((rounds - 1) * ROUND + uneven +
-                   (product->c_triangle.uplo == WHOLE ? ROUND / 4 : ROUND));
+    return longest_piece(axis, pieces) / max(4 * other.cost, axis.grain);
 }
 
-struct option {
-    struct split split;
-    int64_t time;
-};
-
-static struct option best_cut(struct axis rows, struct axis columns, struct split start,
-                              const struct product *product)
+/* Cuts the stages that `split` describes in the fastest way, and returns the time for each step of
+ * the depth. Over a chain of stages, only the average piece counts. Otherwise the longest does, and
+ * a triangle's are so unequal that the last thread takes about one more. */
+static int64_t cut_stage(struct split *split, struct axis rows, struct axis columns,
+                         const struct plan *plan, const struct product *product)
 {
-    struct option best = {start, INT64_MAX};
-    for (ptrdiff_t tasks = start.threads; tasks <= (ptrdiff_t)MOST_TASKS_EACH * start.threads;
+    enum { MOST_HALVINGS = 4 };
+    const bool triangle = product->c_triangle.uplo != WHOLE, chained = split->kb < product->gemm.k;
+    const ptrdiff_t threads = split->threads;
+    const int64_t work = capped_product(capped_product(rows.length, columns.length),
+                                        split->kb * reals_squared(product));
+    const ptrdiff_t least =
+        max(min(work / mopa_longest_task(plan), grains_in(rows) * grains_in(columns)),
+            chained ? SLACK * threads : threads);
+    int64_t best = INT64_MAX;
+    for (ptrdiff_t tasks = round_up(least, threads); tasks < least + (triangle ? 16 : 2) * threads;
          tasks *= 2) {
-        for (ptrdiff_t few = 1; few * few <= tasks; few++) {
+        for (ptrdiff_t few = 1; few * few <= tasks; few += 1 + few / 16) {
             for (int tall = 0; tall < 2; tall++) {
-                struct split next = start;
-                next.row_pieces = min(tall ? few : tasks / few, rows.grains);
-                next.column_pieces = min(tall ? tasks / few : few, columns.grains);
-                const int64_t time = finish_time(rows, columns, next, product);
-                if (time < best.time || best.split.row_pieces * best.split.column_pieces == 1)
-                    best = (struct option){next, time};
+                const ptrdiff_t down = min(tall ? tasks / few : few, grains_in(rows));
+                const ptrdiff_t across = min(tall ? few : tasks / few, grains_in(columns));
+                const int64_t m = chained ? rows.length / down : longest_piece(rows, down);
+                const int64_t n =
+                    chained ? columns.length / across : longest_piece(columns, across);
+                const int64_t task = capped_product(m, n) + rows.cost * m + columns.cost * n +
+                                     (TASK_COST + COLUMN_COST * n) / split->kb;
+                const ptrdiff_t count = max(down * across, least);
+                const int64_t time =
+                    capped_product(task, chained ? count
+                                                 : round_up(count, threads) + triangle * threads) /
+                    threads;
+                if (time < best)
+                    best = time, split->row_pieces = down, split->column_pieces = across;
             }
         }
     }
+    const ptrdiff_t by_rows = most_parts(rows, split->row_pieces, columns);
+    const ptrdiff_t by_columns = most_parts(columns, split->column_pieces, rows);
+    const int64_t parts =
+        min(max(by_rows, by_columns), work / split->row_pieces / split->column_pieces / plan->task);
+    split->halves_rows = by_rows > by_columns;
+    while (split->halvings < MOST_HALVINGS && parts >> (split->halvings + 1)) split->halvings++;
     return best;
-}
-
-/* The threads pack each block of B together, and only read it after that. Each of the two meetings
- * costs about what repays a thread. */
-static struct option sharing_b(const struct plan *plan, const struct product *product,
-                               struct axis rows, int threads)
-{
-    const struct gemm *g = &product->gemm;
-    const ptrdiff_t n = min(plan->nc, g->n);
-    struct option shared = best_cut(rows, axis_of(n, plan->n_grain, false),
-                                    (struct split){threads, 1, 1, true}, product);
-    shared.time += ROUND * ((PACKING_COST + SENDING_COST) * n / threads +
-                            2 * min(plan->task, INT32_MAX) / min(plan->kc, g->k));
-    if (__builtin_mul_overflow(shared.time, ceil_div(g->n, n), &shared.time))
-        shared.time = INT64_MAX;
-    return shared;
 }
 
 struct split mopa_split(const struct plan *plan, const struct product *product, int limit)
 {
     const struct gemm *g = &product->gemm;
     const int threads = limit > 1 ? mopa_threads_for(plan, mopa_work(product), limit) : 1;
-    const struct split whole = {threads, 1, 1, false};
-    if (threads == 1) return whole;
+    struct split own = {threads, false, g->n, g->k, 1, 1, 0, false}, shared = own;
+    if (threads == 1) return own;
 
     const bool flipped = plan->flipped;
     const struct panels *a = flipped ? &product->b_panels : &product->a_panels;
     const struct panels *b = flipped ? &product->a_panels : &product->b_panels;
     const bool packs_a = a->packing == IN_PLACE && plan->a_in_place < plan->mc * plan->kc;
     const bool packs_b = b->packing == IN_PLACE && plan->b_in_place < plan->nc * plan->kc;
-    const struct axis rows = axis_of(g->m, plan->m_grain, flipped ? packs_b : packs_a);
-    struct axis columns = axis_of(g->n, plan->n_grain, flipped ? packs_a : packs_b);
+    const bool packs_rows = flipped ? packs_b : packs_a,
+               packs_columns = flipped ? packs_a : packs_b;
+    const struct axis rows = {g->m, plan->m_grain, packs_rows ? PACKING_COST : READING_COST};
+    struct axis columns = {g->n, plan->n_grain, packs_columns ? PACKING_COST : READING_COST};
     if (!flipped && packs_b && plan->schedule.prefetch == PREFETCH_B) columns.cost += SENDING_COST;
-    struct option best = best_cut(rows, columns, whole, product);
-    if (plan->share_b != NOT_SHARED && packs_b) {
-        const struct option shared = sharing_b(plan, product, rows, threads);
-        if (shared.time < best.time || plan->share_b == SHARED) best = shared;
+
+    /* Shallower stages keep tasks short without making them narrow. An epilogue needs all the sum.
+     */
+    const int64_t step =
+        capped_product(g->m, g->n) * reals_squared(product) / (SLACK * threads) + 1;
+    const ptrdiff_t blocks = max(mopa_longest_task(plan) / step / plan->kc, 1);
+    if (!product->epilogue) own.kb = min(blocks * plan->kc, g->k);
+    const int64_t own_time = cut_stage(&own, rows, columns, plan, product);
+
+    /* Panels do not cross between caches, such as those of two clusters. */
+    const bool one_cache = !mopa_this_cpu.cache_threads || threads <= mopa_this_cpu.cache_threads;
+    if (packs_b && (plan->share_b == SHARED || (plan->share_b == SHARED_IF_FASTER && one_cache))) {
+        shared.share_b = true;
+        shared.kb = min(plan->kc, g->k);
+        const ptrdiff_t fit = PANELS_BYTES / 3 / (shared.kb * element_size(product->type));
+        shared.nb = balanced(g->n, min(plan->nc, fit), plan->n_grain);
+        columns = (struct axis){min(shared.nb, g->n), plan->n_grain, READING_COST};
+        const int64_t time = cut_stage(&shared, rows, columns, plan, product) +
+                             (PACKING_COST + SENDING_COST) * columns.length / threads +
+                             min(plan->task, INT32_MAX) / shared.kb;
+        if (time < own_time / ceil_div(g->n, shared.nb) || plan->share_b == SHARED) own = shared;
     }
-    best.split.threads = (int)min(threads, best.split.row_pieces * best.split.column_pieces);
-    return best.split;
+    own.threads = (int)min(threads, own.row_pieces * own.column_pieces);
+    return own;
 }

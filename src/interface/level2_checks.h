@@ -110,7 +110,7 @@ INLINE void triangular(struct entry entry, enum storage storage, enum action act
                                        diag == CblasUnit,
                                        action == SOLVE,
                                        false};
-    TYPED(mopa_triangular)(&shape, &problem);
+    TYPED(mopa_triangular_vector)(&shape, &problem);
 }
 
 INLINE void general_update(struct entry entry, enum storage storage, bool conjugate, ptrdiff_t m,

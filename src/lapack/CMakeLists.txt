@@ -1,2 +1,1 @@
-target_sources(mopa_core PRIVATE ahead.c)
 mopa_variants(mopa_core TYPES s d c z SOURCES cholesky.c lu.c qr.c reflectors.c swaps.c triangles.c)

@@ -29,8 +29,8 @@ static void factor_block(void *argument)
 
 ptrdiff_t TYPED(mopa_potrf)(struct context *context, struct dense a, bool upper)
 {
-
-    struct cholesky f = {context, a, upper, 0, block_width(a.n), 0};
+    HOLD_SIGNALS_IF(holds_signals(a.n * a.n));
+    struct cholesky f = {context, a, upper, 0, block_width(a.n, 96), 0};
     factor_block(&f);
     while (!f.info && f.j + f.width < a.n) {
         const struct dense done = beside(&f);
@@ -38,7 +38,8 @@ ptrdiff_t TYPED(mopa_potrf)(struct context *context, struct dense a, bool upper)
         f.width = min(f.width, a.n - f.j);
         const struct product update =
             gram_of(-1, done, upper ? ADJOINT : PLAIN, upper, corner(a, f.j, f.j));
-        note(context, mopa_multiply_ahead(&update, &(struct sequel){f.width, factor_block, &f}));
+        note(context,
+             mopa_multiply_ahead(&update, NULL, &(struct sequel){f.width, factor_block, &f}));
     }
     return f.info;
 }

@@ -3,7 +3,6 @@
 #include "blas/level3.h"
 #include "config/tuning.h"
 #include "kernels/factor/factor.h"
-#include "lapack/ahead.h"
 
 struct dense {
     scalar *data;
@@ -54,6 +53,13 @@ INLINE void note(struct context *context, struct outcome outcome)
     if (outcome.threads > context->threads) context->threads = outcome.threads;
 }
 
+/* A routine on a large matrix runs many jobs, or enters streaming mode many times. */
+INLINE bool holds_signals(ptrdiff_t elements)
+{
+    if (elements < (ptrdiff_t)128 * 128) return false;
+    return masks_signals(TYPE) || mopa_kernels(TYPE)->gemm->thread_limit() > 1;
+}
+
 /* The most columns that the kernels should take. */
 INLINE ptrdiff_t widest_panel(const struct context *context)
 {
@@ -69,12 +75,14 @@ INLINE ptrdiff_t half_of(ptrdiff_t n)
     return (n / 2 + grain - 1) & -grain;
 }
 
-/* The columns that LU and Cholesky of order n take at a time. Halves make the deepest products, but
- * only with several blocks can threads look ahead. */
-INLINE ptrdiff_t block_width(ptrdiff_t n)
+/* The columns that LU and Cholesky of order n take at a time. Wide blocks make deep products, which
+ * a matrix unit needs most. Narrow ones shorten the panels, which threads share poorly. */
+INLINE ptrdiff_t block_width(ptrdiff_t n, ptrdiff_t least)
 {
-    const ptrdiff_t usual = clamp(round_up(n / 12, 64), 128, 256 / REALS);
-    return min(mopa_tuning.factor_block ? mopa_tuning.factor_block : usual, half_of(n));
+    const ptrdiff_t usual = mopa_kernels(TYPE)->gemm->accepts ? max(round_up(n / 12, 64), 128)
+                                                              : max(round_up(n / 24, 32), least);
+    return min(mopa_tuning.factor_block ? mopa_tuning.factor_block : min(usual, 256 / REALS),
+               half_of(n));
 }
 
 INLINE struct view view_of_dense(struct dense x, bool along_depth)

@@ -17,6 +17,22 @@ void TYPED(mopa_lauum)(struct context *context, struct dense t, bool upper);
 INLINE bool meets_transpose(unsigned t_is) { return !(t_is & TRANSPOSED) != !(t_is & ON_RIGHT); }
 INLINE bool meets_lower(unsigned t_is) { return !(t_is & IS_UPPER) != meets_transpose(t_is); }
 
+INLINE struct leaf leaf_of(real alpha, struct dense t, unsigned t_is, struct dense x, bool solve)
+{
+    const bool right = t_is & ON_RIGHT;
+    return (struct leaf){.order = t.n,
+                         .count = right ? x.m : x.n,
+                         .t = view_of_dense(t, meets_transpose(t_is)),
+                         .x = x.data,
+                         .ld = x.ld,
+                         .alpha = alpha,
+                         .left = !right,
+                         .lower = meets_lower(t_is),
+                         .unit = t_is & IS_UNIT,
+                         .conjugate = IS_COMPLEX && t_is & CONJUGATED,
+                         .solve = solve};
+}
+
 /* What the vectors meet, walked backwards if that is upper. */
 INLINE struct lower lower_of(struct dense t, unsigned t_is)
 {
@@ -30,7 +46,7 @@ INLINE struct lower lower_of(struct dense t, unsigned t_is)
                           IS_COMPLEX && t_is & CONJUGATED};
 }
 
-/* Beyond this many vectors, the engine repays putting one in each lane. */
+/* Beyond this many vectors, it is faster to put one in each SIMD lane. */
 INLINE bool is_tiny(ptrdiff_t n, ptrdiff_t vectors)
 {
     return n <= TINY_ORDER ? vectors <= 8 : n <= 48 && n * vectors <= 48 / REALS;

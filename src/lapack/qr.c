@@ -9,7 +9,9 @@
  * work that grows with the width, so blocks are narrower than LU's. */
 static ptrdiff_t width_for(ptrdiff_t k, ptrdiff_t count)
 {
-    const ptrdiff_t usual = count <= 128 ? 8 : round_up(count / 28, 16);
+    const ptrdiff_t share =
+        mopa_kernels(TYPE)->gemm->accepts ? count / 28 : clamp(count / 28, 0, max(count / 64, 32));
+    const ptrdiff_t usual = count <= 128 ? 8 : round_up(share, 16);
     return min(mopa_tuning.factor_block ? mopa_tuning.factor_block : usual, min(k, 96 / REALS));
 }
 
@@ -57,6 +59,7 @@ static NOINLINE bool factor_in_blocks(struct context *context, struct dense a, s
     struct reflector_workspace workspace;
     if (!TYPED(mopa_reflector_workspace)(context, &workspace, a.m, width, a.n - width))
         return false;
+    HOLD_SIGNALS_IF(holds_signals(a.m * k));
     struct qr f = {context, a, tau, 0, width, &workspace, 0, {{0}, {0}, {0}}};
     factor_block(&f);
     for (ptrdiff_t j = 0, end = width; j < k && end < a.n; j = end, end += f.width) {
@@ -91,6 +94,7 @@ void TYPED(mopa_orgqr)(struct context *context, struct dense a, ptrdiff_t k, con
         context->kernels->expand(&(struct reflectors){a.m, k, a.data, a.ld, tau}, a.n, a.data);
         return;
     }
+    HOLD_SIGNALS_IF(holds_signals(a.m * k));
     clear(corner(a, 0, k));
     for (ptrdiff_t j = k; j < a.n; j++) *at(a, j, j) = 1;
     for (ptrdiff_t j = round_down(k - 1, width); j >= 0; j -= width) {
@@ -119,6 +123,7 @@ void TYPED(mopa_ormqr)(struct context *context, struct dense v, const scalar *ta
         context->kernels->reflect(&q, !right, adjoint, count, c.data, c.ld);
         return;
     }
+    HOLD_SIGNALS_IF(holds_signals(c.m * c.n));
     for (ptrdiff_t done = 0; done < k; done += width) {
         const ptrdiff_t j = adjoint != right ? done : round_down(k - 1, width) - done;
         const struct dense own = block(v, j, j, v.m - j, min(width, k - j));

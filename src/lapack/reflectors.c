@@ -23,12 +23,34 @@ bool TYPED(mopa_reflector_workspace)(struct context *context, struct reflector_w
 }
 
 /* Z = alpha X Y + beta Z, or with Y X if X is ON_RIGHT. */
-static NOINLINE void update(struct context *context, real alpha, struct dense x, unsigned x_is,
-                            struct dense y, real beta, struct dense z, const struct sequel *sequel)
+static NOINLINE struct product update(real alpha, struct dense x, unsigned x_is, struct dense y,
+                                      real beta, struct dense z)
 {
-    const struct product p = x_is & ON_RIGHT ? product_of_dense(alpha, y, PLAIN, x, x_is, beta, z)
-                                             : product_of_dense(alpha, x, x_is, y, PLAIN, beta, z);
-    note(context, sequel ? mopa_multiply_ahead(&p, sequel) : mopa_multiply(&p));
+    return x_is & ON_RIGHT ? product_of_dense(alpha, y, PLAIN, x, x_is, beta, z)
+                           : product_of_dense(alpha, x, x_is, y, PLAIN, beta, z);
+}
+
+/* From the left, each of larfb's products needs only the same columns of those before it. */
+struct product_chain {
+    struct context *context;
+    struct product products[5];
+    int count;
+};
+
+static void run_chain(void *argument, struct range columns)
+{
+    const struct product_chain *chain = argument;
+    for (int i = 0; i < chain->count; i++)
+        note(chain->context, mopa_multiply_columns(&chain->products[i], columns));
+}
+
+static void run_ahead(struct product_chain *chain, const struct sequel *sequel)
+{
+    const struct product *last = &chain->products[--chain->count];
+    struct prelude prelude = {1, run_chain, chain};
+    for (int i = 0; is_wide(last->gemm.n) && i < chain->count; i++)
+        prelude.grain = common_multiple(prelude.grain, mopa_plan(&chain->products[i]).n_grain);
+    note(chain->context, mopa_multiply_ahead(last, &prelude, sequel));
 }
 
 /* With D the diagonal of tau and U the strictly upper part of V^H V, T = (I + D U)^-1 D. */
@@ -75,10 +97,17 @@ void TYPED(mopa_larfb)(struct context *context, struct block_reflector h, unsign
         const struct dense w = {workspace->products, right ? count : k, right ? k : count,
                                 right ? count : k};
         const struct dense tw = {workspace->products + k * workspace->chunk, w.m, w.n, w.ld};
-        update(context, 1, h.top, in, top, 0, w, NULL);
-        if (h.rest.m) update(context, 1, h.rest, in, rest, 1, w, NULL);
-        update(context, 1, h.t, h_is, w, 0, tw, NULL);
-        update(context, -1, h.top, out, tw, 1, top, h.rest.m ? NULL : sequel);
-        if (h.rest.m) update(context, -1, h.rest, out, tw, 1, rest, sequel);
+        struct product_chain chain;
+        struct product *p = chain.products;
+        *p++ = update(1, h.top, in, top, 0, w);
+        if (h.rest.m) *p++ = update(1, h.rest, in, rest, 1, w);
+        *p++ = update(1, h.t, h_is, w, 0, tw);
+        *p++ = update(-1, h.top, out, tw, 1, top);
+        if (h.rest.m) *p++ = update(-1, h.rest, out, tw, 1, rest);
+        chain.context = context;
+        chain.count = (int)(p - chain.products);
+        if (sequel) run_ahead(&chain, sequel);
+        for (int i = 0; !sequel && i < chain.count; i++)
+            note(context, mopa_multiply(&chain.products[i]));
     }
 }

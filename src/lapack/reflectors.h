@@ -41,8 +41,8 @@ INLINE void release_reflector_workspace(const struct reflector_workspace *worksp
 struct block_reflector TYPED(mopa_larft)(struct context *context, struct dense v, const scalar *tau,
                                          const struct reflector_workspace *workspace, int which);
 
-/* Multiplies C by the block. `h_is` may have ADJOINT and ON_RIGHT. The columns of the sequel, if
- * there is one, must lie in the first chunk. */
+/* Multiplies C by the block. `h_is` may have ADJOINT and ON_RIGHT. A sequel needs the block on the
+ * left, and its columns in the first chunk. */
 void TYPED(mopa_larfb)(struct context *context, struct block_reflector h, unsigned h_is,
                        struct dense c, const struct reflector_workspace *workspace,
                        const struct sequel *sequel);

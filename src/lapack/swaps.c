@@ -1,7 +1,7 @@
 /* Row interchanges. A few columns at a time take them all, and so stay in L1. */
 #include "lapack/lapack.h"
+#include "threading/job.h"
 #include "threading/limits.h"
-#include "threading/pool.h"
 
 /* Each column's address takes a register. */
 #if defined(__aarch64__)
@@ -62,12 +62,12 @@ static void swap_task(void *context, ptrdiff_t task)
 
 void TYPED(mopa_laswp)(struct context *context, struct dense a, const struct swaps *swaps)
 {
-    const ptrdiff_t repaid = (swaps->rows.to - swaps->rows.from) * a.n / TASK_SWAPS;
-    if (repaid < 2) {
+    const ptrdiff_t useful = (swaps->rows.to - swaps->rows.from) * a.n / TASK_SWAPS;
+    if (useful < 2) {
         swap_columns(a, swaps);
         return;
     }
-    struct shared_swaps s = {a, swaps, ceil_div(a.n, min(repaid, mopa_thread_limit()))};
+    struct shared_swaps s = {a, swaps, ceil_div(a.n, min(useful, mopa_thread_limit()))};
     const int threads = (int)ceil_div(a.n, s.each);
     mopa_parallel(threads, threads, swap_task, &s);
     note(context, (struct outcome){.threads = threads});

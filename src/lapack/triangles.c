@@ -5,18 +5,7 @@
 static NOINLINE void on_engine(struct context *context, real alpha, struct dense t, unsigned t_is,
                                struct dense x, bool solve)
 {
-    const bool right = t_is & ON_RIGHT;
-    const struct leaf whole = {.order = t.n,
-                               .count = right ? x.m : x.n,
-                               .t = view_of_dense(t, meets_transpose(t_is)),
-                               .x = x.data,
-                               .ld = x.ld,
-                               .alpha = alpha,
-                               .left = !right,
-                               .lower = meets_lower(t_is),
-                               .unit = t_is & IS_UNIT,
-                               .conjugate = IS_COMPLEX && t_is & CONJUGATED,
-                               .solve = solve};
+    const struct leaf whole = leaf_of(alpha, t, t_is, x, solve);
     note(context, mopa_triangular(TYPE, &whole));
 }
 
@@ -39,6 +28,7 @@ void TYPED(mopa_trtri)(struct context *context, struct dense t, unsigned t_is)
     const struct dense leading = block(t, 0, 0, h, h), trailing = corner(t, h, h);
     const struct dense off = upper ? block(t, 0, h, h, t.n - h) : block(t, h, 0, t.n - h, h);
     const struct dense left = upper ? leading : trailing, right = upper ? trailing : leading;
+    HOLD_SIGNALS_IF(holds_signals(t.n * t.n));
     trtri(context, left, t_is);
     TYPED(mopa_trmm)(context, -1, left, t_is, off);
     trsm(context, right, t_is | ON_RIGHT, off);
@@ -56,6 +46,7 @@ void TYPED(mopa_lauum)(struct context *context, struct dense t, bool upper)
     const ptrdiff_t h = half_of(t.n);
     const struct dense leading = block(t, 0, 0, h, h), trailing = corner(t, h, h);
     const struct dense off = upper ? block(t, 0, h, h, t.n - h) : block(t, h, 0, t.n - h, h);
+    HOLD_SIGNALS_IF(holds_signals(t.n * t.n));
     lauum(context, leading, upper);
     add_gram(context, off, upper, leading);
     TYPED(mopa_trmm)(context, 1, trailing, upper ? ADJOINT | IS_UPPER | ON_RIGHT : ADJOINT, off);

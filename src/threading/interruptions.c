@@ -15,6 +15,15 @@ void mopa_block_signals(sigset_t *saved)
 
 void mopa_restore_signals(const sigset_t *saved) { pthread_sigmask(SIG_SETMASK, saved, NULL); }
 
+bool mopa_signal_waits(const sigset_t *saved)
+{
+    sigset_t pending;
+    if (sigpending(&pending) != 0) return false;
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&pending, number) == 1 && !sigismember(saved, number)) return true;
+    return false;
+}
+
 /* Bionic cannot cancel a thread, and has neither the function nor the macro (its docs/status.md).
  * The reference is weak so that any build's imports can be held to what bionic has. */
 #if defined(PTHREAD_CANCEL_DISABLE)

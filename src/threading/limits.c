@@ -9,6 +9,7 @@
 #include "base/index.h"
 #include "config/text.h"
 #include "cpu/describe.h"
+#include "threading/job.h"
 #include "threading/once.h"
 #include "threading/openmp.h"
 #include "threading/placement.h"
@@ -25,10 +26,8 @@ static struct choice displaced_variable;
 static struct once displaced_read;
 static bool is_drop_in;
 
-/* A thread's own count, plus IN_TASK. A key, because a loaded library's _Thread_local is allocated
- * on first use and aborts the program if that fails. Without the mark, nested calls use more
- * threads but are still correct. */
-enum { IN_TASK = 2 * MOST_THREADS };
+/* A thread's own count. A key, because a loaded library's _Thread_local is allocated on first use
+ * and aborts the program if that fails. */
 static pthread_key_t key;
 static atomic_bool have_key;
 
@@ -105,16 +104,17 @@ __attribute__((destructor)) static void delete_key(void)
     if (atomic_exchange(&have_key, false)) pthread_key_delete(key);
 }
 
-INLINE int own_state(void)
+int mopa_local_threads(void)
 {
     prepare();
     return have_key ? (int)(intptr_t)pthread_getspecific(key) : 0;
 }
 
-INLINE bool set_own_state(int state)
+bool mopa_set_local_threads(int threads)
 {
+    prepare();
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a key holds nothing else
-    return have_key && pthread_setspecific(key, (void *)(intptr_t)state) == 0;
+    return have_key && pthread_setspecific(key, (void *)(intptr_t)min(threads, MOST_THREADS)) == 0;
 }
 
 INLINE struct choice for_process(enum limit which)
@@ -167,30 +167,16 @@ void mopa_set_limit(enum limit which, int value)
     overrides[which] = (int)min(value, MOST_THREADS);
 }
 
-bool mopa_set_local_threads(int threads)
-{
-    return set_own_state((own_state() & IN_TASK) + (int)min(threads, MOST_THREADS));
-}
-
-int mopa_local_threads(void) { return own_state() % IN_TASK; }
-
 int mopa_usable_cpus(void)
 {
     prepare();
     return system_threads.value;
 }
 
-bool mopa_mark_in_task(bool inside)
-{
-    const int state = own_state();
-    (void)set_own_state(state % IN_TASK + (inside ? IN_TASK : 0));
-    return state & IN_TASK;
-}
-
 int mopa_thread_limit(void)
 {
-    const int state = own_state();
-    return state & IN_TASK ? 1 : threads_for(state, false).value;
+    const struct hold *hold = mopa_current_hold();
+    return hold && hold->in_task ? 1 : threads_for(mopa_local_threads(), false).value;
 }
 
 int mopa_sme_thread_limit(void)

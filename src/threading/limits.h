@@ -10,9 +10,6 @@ int mopa_thread_limit(void);
 /* The same, capped at the SME unit count where that is known. */
 int mopa_sme_thread_limit(void);
 
-/* Marks the calling thread as inside a task or not, and returns what it was. */
-bool mopa_mark_in_task(bool inside);
-
 enum limit { LIMIT_THREADS, LIMIT_SME_UNITS, LIMITS };
 
 struct choice {

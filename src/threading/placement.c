@@ -10,6 +10,7 @@ static int online_cpus(void) { return (int)max(sysconf(_SC_NPROCESSORS_ONLN), 1)
 
 #if defined(__linux__)
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 struct places {
     cpu_set_t caller, all;
@@ -59,8 +60,9 @@ struct placement mopa_place_workers(void)
 
 /* Setting even the same mask has effects: it may undo one that is set from outside at that moment,
  * and from Linux 6.2 it keeps the thread out of CPUs that its cpuset gains later. */
-void mopa_settle_worker(const struct placement *placement)
+void mopa_settle_worker(struct placement *placement)
 {
+    placement->thread = (pid_t)syscall(SYS_gettid);
     (void)prctl(PR_SET_NAME, "mopa", 0UL, 0UL, 0UL);
     if (placement->widen) (void)sched_setaffinity(0, sizeof placement->cpus, &placement->cpus);
 }
@@ -68,7 +70,7 @@ void mopa_settle_worker(const struct placement *placement)
 bool mopa_is_unpinned(const struct placement *placement)
 {
     cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) > 1 &&
+    return sched_getaffinity(placement->thread, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) > 1 &&
            CPU_EQUAL(&cpus, &placement->cpus);
 }
 #else
@@ -77,7 +79,7 @@ int mopa_current_cpu(void) { return -1; }
 struct placement mopa_place_workers(void) { return (struct placement){false}; }
 bool mopa_is_unpinned(const struct placement *placement) { return !placement->widen; }
 
-void mopa_settle_worker(const struct placement *placement)
+void mopa_settle_worker(struct placement *placement)
 {
     (void)placement;
 #if defined(__APPLE__)

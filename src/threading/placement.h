@@ -14,12 +14,13 @@ struct placement {
     bool widen;
 #if defined(__linux__)
     cpu_set_t cpus;
+    pid_t thread;
 #endif
 };
 
 /* The creator calls the first, and the new worker the second. */
 struct placement mopa_place_workers(void);
-void mopa_settle_worker(const struct placement *placement);
+void mopa_settle_worker(struct placement *placement);
 
-/* Whether the calling worker has a choice of CPUs, and nobody has changed it since it settled. */
+/* Whether a settled worker has a choice of CPUs, and nobody has changed it since. */
 bool mopa_is_unpinned(const struct placement *placement);

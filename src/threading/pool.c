@@ -1,72 +1,54 @@
-/* A caller posts its job on a small board, with a number of seats. Any worker may take a seat at
- * any job, so concurrent callers share one set of workers. The lock is only for sleeping and for
- * starting and retiring threads. A caller takes it only while it is marked as inside a task, so a
- * signal handler that interrupts it works alone. */
+/* Any worker may join any job on the board, so concurrent callers share one set of workers. The
+ * lock is only for sleeping, and for starting and retiring threads. */
 #include "threading/pool.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdalign.h>
-#include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
-#include "base/index.h"
 #include "threading/clock.h"
 #include "threading/interruptions.h"
 #include "threading/limits.h"
-#include "threading/mode.h"
 #include "threading/once.h"
 #include "threading/openmp.h"
 #include "threading/placement.h"
 #include "threading/workspace.h"
 
 enum {
-    JOBS = 8,               /* further concurrent callers work alone */
-    LINE = 128,             /* keeps apart what different threads write */
+    OFFERS = 8,             /* further concurrent callers work alone */
     SPIN_NS = 300000,       /* the longest busy wait: about ten wake-ups */
     IDLE_SPIN_NS = 2000000, /* shared by all workers after a call: 2% of a core at 10 Hz */
     YIELD_NS = 20000,       /* after this, a spinning worker gives way to other threads */
-    RETRY_NS = 100000000,   /* before something that went badly is tried again */
+    RETRY_NS = 100000000,   /* after a thread could not be started */
     IDLE_SECONDS = 1, /* then a worker retires, or a program could never end with its threads */
     STACK_BYTES = 512 << 10, /* at least; musl's default is a quarter of this */
 };
 
-/* Jobs outlive their callers, so a caller waits for tasks and never for a straggling worker. */
-struct job {
-    alignas(LINE) atomic_int seats; /* open to workers while positive */
-    atomic_int users;               /* the job can be reused when this is 0 */
-    task_fn *run;
-    void *context;
-    ptrdiff_t count;
-    struct mode mode;
-    alignas(LINE) atomic_ptrdiff_t next, unfinished;
-    atomic_uint flags;
-};
-
-/* A retired worker is joined when its place is next needed, or when the library is unloaded. */
-enum state { VACANT, EMPLOYED, RETIRED };
-
 struct worker {
     pthread_t thread;
-    _Atomic enum state state;
+    pthread_cond_t woken;
+    /* A retired worker is joined when its place is next needed, or the library is unloaded. */
+    _Atomic enum { VACANT, AWAKE, ASLEEP, RETIRED } state;
+    int cpu;         /* on which it fell asleep */
+    int64_t off_cpu; /* time_off_cpu() when it began to look for its job */
     struct placement placement;
 };
 
 static struct {
-    struct job jobs[JOBS];
-    alignas(LINE) atomic_int searching; /* workers that are awake and have no job */
-    alignas(LINE) atomic_int started, asleep, callers_asleep;
-    atomic_int yielded_cpu; /* plus 1, while a caller waits to see who turns up on it */
+    struct offer board[OFFERS];
+    alignas(LONGEST_LINE) atomic_uint calls, claimed; /* jobs so far; a bit for each offer in use */
+    alignas(LONGEST_LINE) atomic_int searching;       /* workers that are awake and have no job */
+    alignas(LONGEST_LINE) atomic_int started, asleep, waiters;
     atomic_bool usable, stopping;
-    pthread_mutex_t lock;
-    pthread_cond_t posted, finished;
-    _Atomic int64_t start_after, yield_after;
-    int places; /* the part of `workers` that has been used */
+    _Atomic int64_t start_after;
+    alignas(LONGEST_LINE) pthread_mutex_t lock;
+    pthread_cond_t changed;                /* for the waiters */
+    int places;                            /* the part of `workers` that has been used */
+    struct worker *sleepers[MOST_THREADS]; /* the latest last, so that surplus workers retire */
 } pool;
 
-static struct worker workers[MOST_THREADS - 1];
+static struct worker workers[MOST_THREADS];
 static struct once created;
 
 static void relax(void)
@@ -78,279 +60,259 @@ static void relax(void)
 #endif
 }
 
-static int open_seats(void)
+/* The lock is seldom held for as long as falling asleep on it would take. */
+static void lock(void)
 {
-    ptrdiff_t seats = 0;
-    for (int i = 0; i < JOBS; i++) seats += max(pool.jobs[i].seats, 0);
-    return (int)seats;
-}
-
-/* Passing through the lock orders this after a sleeper's last look at what it waits for. */
-static void notify(pthread_cond_t *condition, int (*wake)(pthread_cond_t *))
-{
+    for (int tries = 0; tries < 100; tries++, relax())
+        if (pthread_mutex_trylock(&pool.lock) == 0) return;
     pthread_mutex_lock(&pool.lock);
+}
+
+static bool is_within(int value, int least, int most) { return value >= least && value <= most; }
+
+void mopa_wait_until(const atomic_int *word, int least, int most)
+{
+    if (is_within(*word, least, most)) return;
+    for (const int64_t end = now_ns() + SPIN_NS; now_ns() < end; relax())
+        if (is_within(*word, least, most)) return;
+    /* Cancelling a caller here would leave workers using its stack. */
+    const int cancellation = mopa_defer_cancellation();
+    lock();
+    pool.waiters++;
+    while (!is_within(*word, least, most)) pthread_cond_wait(&pool.changed, &pool.lock);
+    pool.waiters--;
     pthread_mutex_unlock(&pool.lock);
-    wake(condition);
+    mopa_restore_cancellation(cancellation);
 }
 
-/* Each worker that takes a seat does this too, so no one thread pays for waking them all. */
-static bool wake_two(void)
+/* Passing through the lock orders this after a waiter's last look at its word. */
+void mopa_notify_waiters(void)
 {
-    const ptrdiff_t count = pool.asleep ? clamp(open_seats() - pool.searching, 0, 2) : 0;
-    for (ptrdiff_t i = 0; i < count; i++) notify(&pool.posted, pthread_cond_signal);
-    return count > 0;
+    if (!pool.waiters) return;
+    lock();
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.changed);
 }
 
-static void help(struct job *job)
+static int vacancies(int offer)
 {
-    if (job->next >= job->count || !mopa_adopt_mode(job->mode)) return;
-    wake_two();
-    ptrdiff_t done = 0;
-    for (ptrdiff_t task = 0; !pool.stopping && (task = job->next++) < job->count; done++)
-        job->run(job->context, task);
-    job->flags |= mopa_raised_flags();
-    if ((job->unfinished -= done) == 0 && pool.callers_asleep)
-        notify(&pool.finished, pthread_cond_broadcast);
+    const struct offer *o = &pool.board[offer];
+    return pool.claimed >> offer & 1 ? (int)max(o->seats - o->visitors, 0) : 0;
 }
 
-static bool find_work(void)
+/* The time for which the calling thread has not been running, plus a constant. */
+static int64_t time_off_cpu(void) { return now_ns() - read_clock(CLOCK_THREAD_CPUTIME_ID); }
+
+/* A worker that spent most of a job waiting for its core has held the others up for longer than it
+ * helped them. It stays away for some times as long, so that this costs little overall. */
+static void rest_if_preempted(struct worker *self, int64_t start)
 {
-    for (struct job *job = pool.jobs; job < pool.jobs + JOBS; job++) {
-        if (job->seats <= 0) continue;
-        job->users++;
-        const bool seated = job->seats-- > 0;
-        if (seated) {
-            pool.searching--;
-            help(job);
-            pool.searching++;
+    enum { LEAST_NS = 1000000, FACTOR = 16, LONGEST_NS = 80000000 };
+    const int64_t spent = now_ns() - start, before = self->off_cpu;
+    if (spent < LEAST_NS) return;
+    const int64_t lost = min(time_off_cpu() - before, spent);
+    if (2 * lost > spent && !pool.stopping)
+        (void)nanosleep(&(struct timespec){.tv_nsec = min(FACTOR * lost, LONGEST_NS)}, NULL);
+}
+
+static bool find_job(struct worker *self, int64_t now)
+{
+    bool found = false;
+    for (int i = 0; i < OFFERS; i++) {
+        if (!vacancies(i)) continue;
+        pool.searching--;
+        if (mopa_join(&pool.board[i])) {
+            found = true;
+            rest_if_preempted(self, now);
         }
-        job->users--;
-        if (seated) return true;
+        pool.searching++;
     }
-    return false;
+    return found;
 }
 
-static bool any_job_running(void)
+static void remove_sleeper(struct worker *worker)
 {
-    for (int i = 0; i < JOBS; i++)
-        if (pool.jobs[i].users) return true;
-    return false;
+    int i = --pool.asleep;
+    for (struct worker *above = pool.sleepers[i]; above != worker;) {
+        struct worker *const next = pool.sleepers[--i];
+        pool.sleepers[i] = above;
+        above = next;
+    }
+    worker->state = AWAKE;
+    pool.searching++;
 }
 
-/* False if nothing turned up. The next job tends to follow the end of the last one closely. */
-static bool spin_for_work(void)
+/* Linux wakes a thread where it slept if that CPU is idle, and otherwise often queues it behind its
+ * waker. So this prefers one that slept elsewhere. If there is none, and `or_spare`, it returns
+ * false to ask for a new thread, which Linux starts on the idlest CPU. */
+static bool wake_one(bool or_spare)
 {
+    const int here = mopa_current_cpu();
+    lock();
+    int i = pool.asleep - 1;
+    struct worker *worker = i >= 0 ? pool.sleepers[i] : NULL;
+    while (i >= 0 && here >= 0 && pool.sleepers[i]->cpu == here) i--;
+    if (i >= 0) worker = pool.sleepers[i];
+    const bool spare = i < 0 && worker && or_spare && mopa_is_unpinned(&worker->placement);
+    if (worker && !spare) remove_sleeper(worker);
+    pthread_mutex_unlock(&pool.lock);
+    if (worker && !spare) pthread_cond_signal(&worker->woken);
+    return !spare;
+}
+
+static ptrdiff_t wakes_for(ptrdiff_t wanted)
+{
+    if (!pool.asleep) return 0;
+    ptrdiff_t seats = 0;
+    for (int i = 0; i < OFFERS; i++) seats += vacancies(i);
+    const bool one_caller = !(pool.claimed & (pool.claimed - 1));
+    return min((one_caller ? min(seats, wanted) : seats) - pool.searching, 2);
+}
+
+void mopa_wake_workers(ptrdiff_t wanted)
+{
+    for (ptrdiff_t i = wakes_for(wanted); i > 0; i--) (void)wake_one(false);
+}
+
+/* False if none of the jobs called after `seen` had a seat. The next tends to follow the end of the
+ * last one closely. */
+static bool spin_for_job(struct worker *self, unsigned *seen)
+{
+    self->off_cpu = time_off_cpu();
     const int64_t start = now_ns(), share = IDLE_SPIN_NS / max(pool.started, 1);
     for (int64_t now = start, busy = start; now - start < SPIN_NS && now - busy < share;) {
-        if (pool.stopping || find_work()) return true;
+        const unsigned before = *seen;
+        if ((*seen = pool.calls) != before && (pool.stopping || find_job(self, now))) return true;
         if (now - start > YIELD_NS) sched_yield();
         relax();
         now = now_ns();
-        if (any_job_running()) busy = now;
+        if (pool.claimed) busy = now;
     }
     return false;
 }
 
-/* See make_room(). */
-static bool in_a_caller_s_way(const struct worker *self)
-{
-    int cpu = mopa_current_cpu() + 1;
-    return cpu && cpu == pool.yielded_cpu && mopa_is_unpinned(&self->placement) &&
-           atomic_compare_exchange_strong(&pool.yielded_cpu, &cpu, 0);
-}
-
-/* False if the worker is to retire instead. */
-static bool sleep_until_posted(struct worker *self)
+/* False if the worker is to retire instead. A caller counts its call and then the workers, so
+ * either it sees this one asleep or gone, or this one sees its call. */
+static bool sleep_until_called(struct worker *self, unsigned seen)
 {
     struct timespec deadline;
     (void)clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += IDLE_SECONDS;
-    bool idle = false, in_the_way = false;
-    pthread_mutex_lock(&pool.lock);
-    pool.asleep++;
+    self->cpu = mopa_current_cpu();
+    bool idle = false;
+    lock();
+    self->state = ASLEEP;
+    pool.sleepers[pool.asleep++] = self;
     pool.searching--;
-    if (!open_seats() && !pool.stopping) {
-        idle = pthread_cond_timedwait(&pool.posted, &pool.lock, &deadline) == ETIMEDOUT;
-        in_the_way = in_a_caller_s_way(self);
-    }
-    /* A caller posts and then counts, so either it sees this worker gone or this sees its job. */
-    if (idle || in_the_way) pool.started--;
-    const bool stays = !in_the_way && (!idle || open_seats());
-    if (stays && idle) pool.started++;
-    if (stays)
-        pool.searching++;
-    else
+    const bool called = pool.calls != seen;
+    while (!called && !idle && !pool.stopping && self->state == ASLEEP)
+        idle = pthread_cond_timedwait(&self->woken, &pool.lock, &deadline) == ETIMEDOUT;
+    idle &= self->state == ASLEEP;
+    if (idle) pool.started--;
+    if (self->state == ASLEEP) remove_sleeper(self);
+    if (idle) {
+        pool.searching--;
         self->state = RETIRED;
-    pool.asleep--;
+    }
     pthread_mutex_unlock(&pool.lock);
-    return stays;
+    return !idle;
 }
 
 static void *work(void *worker)
 {
     struct worker *self = worker;
+    struct hold hold; /* never released, so that no task makes a system call for one */
+    mopa_hold_signals(&hold);
+    hold.in_task = true;
     mopa_drop_inherited_za();
     mopa_settle_worker(&self->placement);
-    mopa_mark_in_task(true);
-    pool.searching++;
-    while (!pool.stopping && (spin_for_work() || sleep_until_posted(self))) {
-    }
+    for (unsigned seen = pool.calls - 1; !pool.stopping;)
+        if (!spin_for_job(self, &seen) && !sleep_until_called(self, seen)) break;
     mopa_free_workspace();
     return NULL;
 }
 
-static struct worker *vacancy(void)
-{
-    struct worker *worker = workers;
-    while (worker < workers + pool.places && worker->state == EMPLOYED) worker++;
-    if (worker == workers + pool.places)
-        pool.places++;
-    else if (worker->state == RETIRED)
-        pthread_join(worker->thread, NULL);
-    worker->state = VACANT;
-    return worker;
-}
-
+/* It inherits the caller's blocked signals. */
 static bool start_worker(const struct placement *placement)
 {
+    struct worker *worker = workers;
+    while (worker < workers + pool.places && worker->state != VACANT && worker->state != RETIRED)
+        worker++;
+    if (worker == workers + pool.places) {
+        if (pthread_cond_init(&worker->woken, NULL) != 0) return false;
+        pool.places++;
+    } else if (worker->state == RETIRED) {
+        pthread_join(worker->thread, NULL);
+    }
+    worker->state = VACANT;
+    worker->placement = *placement;
     pthread_attr_t attributes;
     size_t stack = 0;
     if (pthread_attr_init(&attributes) != 0) return false;
     if (pthread_attr_getstacksize(&attributes, &stack) == 0 && stack < STACK_BYTES)
         pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    struct worker *worker = vacancy();
-    worker->placement = *placement;
-    const bool started = pthread_create(&worker->thread, &attributes, work, worker) == 0;
-    if (started) worker->state = EMPLOYED;
+    if (pthread_create(&worker->thread, &attributes, work, worker) == 0) worker->state = AWAKE;
     pthread_attr_destroy(&attributes);
-    return started;
+    return worker->state == AWAKE;
 }
 
-/* Workers inherit the blocked signals. */
 static NOINLINE void start_workers(int wanted)
 {
     if (pool.stopping || now_ns() < pool.start_after) return;
     const int cancellation = mopa_defer_cancellation();
-    sigset_t signals;
-    mopa_block_signals(&signals);
     mopa_find_openmp(false);
     const struct placement placement = mopa_place_workers();
-    pthread_mutex_lock(&pool.lock);
+    lock();
     while (pool.started < wanted && !pool.stopping && now_ns() >= pool.start_after) {
         if (start_worker(&placement))
-            pool.started++;
+            pool.started++, pool.searching++;
         else
             pool.start_after = now_ns() + RETRY_NS;
     }
     pthread_mutex_unlock(&pool.lock);
-    mopa_restore_signals(&signals);
     mopa_restore_cancellation(cancellation);
 }
 
-/* Linux often queues a woken thread behind its waker, even with another core idle, and goes on
- * doing so. It looks harder for a new thread. So the caller yields, a worker that turns up on its
- * CPU retires, and the caller starts another. On a crowded machine that gains nothing, and yielding
- * loses a time slice, so neither is soon repeated. */
-static void make_room(int helpers)
+void mopa_call_workers(int seats, bool inner)
 {
-    const int64_t start = now_ns();
-    const int cpu = mopa_current_cpu(), started = pool.started;
-    if (cpu < 0 || start < pool.yield_after || helpers >= mopa_usable_cpus()) return;
-    pool.yielded_cpu = cpu + 1;
-    sched_yield();
-    const bool retired = !atomic_exchange(&pool.yielded_cpu, 0);
-    if (retired || now_ns() - start > SPIN_NS) pool.yield_after = start + RETRY_NS;
-    if (retired) start_workers(started);
+    pool.calls++;
+    const bool or_spare = !inner && pool.asleep && pool.started == seats &&
+                          seats < mopa_usable_cpus() && now_ns() >= pool.start_after;
+    bool spare = false;
+    for (ptrdiff_t i = wakes_for(seats); i > 0; i--) spare |= !wake_one(or_spare);
+    if (!inner && pool.started < seats + spare) start_workers(seats + spare);
 }
 
 /* Also runs in the child of a fork, which has none of the threads that the old state speaks of. */
 static void create_pool(void)
 {
     memset(&pool, 0, sizeof pool);
-    pool.usable = pthread_mutex_init(&pool.lock, NULL) == 0 &&
-                  pthread_cond_init(&pool.posted, NULL) == 0 &&
-                  pthread_cond_init(&pool.finished, NULL) == 0;
+    pool.usable =
+        pthread_mutex_init(&pool.lock, NULL) == 0 && pthread_cond_init(&pool.changed, NULL) == 0;
 }
 
-/* Workers leave after their current task; a caller still at work does the rest itself. */
-static bool stop_workers(void)
-{
-    pool.stopping = true;
-    /* A signal handler may call exit() on a thread that holds the lock. */
-    for (const int64_t end = now_ns() + RETRY_NS; pthread_mutex_trylock(&pool.lock) != 0;) {
-        if (now_ns() > end) return false;
-        sched_yield();
-    }
-    pthread_mutex_unlock(&pool.lock);
-    pthread_cond_broadcast(&pool.posted);
-    for (const struct worker *worker = workers; worker < workers + pool.places; worker++)
-        if (worker->state != VACANT && !pthread_equal(worker->thread, pthread_self()))
-            pthread_join(worker->thread, NULL);
-    return true;
-}
-
-__attribute__((destructor)) static void unload(void)
-{
-    if (!done_in_this_process(&created) || !pool.usable || stop_workers()) mopa_close_workspace();
-}
-
-static struct job *claim_job(void)
+struct offer *mopa_claim_offer(void)
 {
     mopa_once_in_each_process(&created, create_pool);
-    for (struct job *job = pool.jobs; pool.usable && job < pool.jobs + JOBS; job++) {
-        int unused = 0;
-        if (atomic_compare_exchange_strong(&job->users, &unused, 1)) return job;
-    }
+    for (int i = 0; pool.usable && i < OFFERS; i++)
+        if (!(atomic_fetch_or(&pool.claimed, 1U << i) >> i & 1)) return &pool.board[i];
     return NULL;
 }
 
-static void wait_for(struct job *job)
-{
-    if (!job->unfinished) return;
-    for (const int64_t start = now_ns(); job->unfinished && now_ns() - start < SPIN_NS;) relax();
-    if (!job->unfinished) return;
-    /* Cancelling the caller here would leave workers using its stack. */
-    const int cancellation = mopa_defer_cancellation();
-    pthread_mutex_lock(&pool.lock);
-    pool.callers_asleep++;
-    while (job->unfinished) pthread_cond_wait(&pool.finished, &pool.lock);
-    pool.callers_asleep--;
-    pthread_mutex_unlock(&pool.lock);
-    mopa_restore_cancellation(cancellation);
-}
+void mopa_return_offer(struct offer *offer) { pool.claimed &= ~(1U << (offer - pool.board)); }
 
-static void lead(struct job *job, int helpers)
+/* Workers leave after their current task; a caller still at work does the rest itself. */
+void mopa_close_pool(void)
 {
-    job->mode = mopa_current_mode();
-    atomic_store_explicit(&job->next, 0, memory_order_relaxed);
-    atomic_store_explicit(&job->unfinished, job->count, memory_order_relaxed);
-    atomic_store_explicit(&job->flags, 0, memory_order_relaxed);
-    job->seats = helpers;
-    if (wake_two()) make_room(helpers);
-    if (pool.started < helpers) start_workers(helpers);
-
-    ptrdiff_t done = 0;
-    for (ptrdiff_t task = 0; (task = job->next++) < job->count; done++)
-        job->run(job->context, task);
-    job->seats = 0;
-    job->unfinished -= done;
-    wait_for(job);
-    mopa_add_flags(job->flags);
-    job->users--;
-}
-
-void mopa_parallel(int threads, ptrdiff_t count, task_fn *run, void *context)
-{
-    const bool nested = mopa_mark_in_task(true);
-    const int helpers = (int)min(min(threads, MOST_THREADS), count) - 1;
-    struct job *job = helpers > 0 && !nested ? claim_job() : NULL;
-    if (job) {
-        job->run = run;
-        job->context = context;
-        job->count = count;
-        lead(job, helpers);
-    } else {
-        for (ptrdiff_t task = 0; task < count; task++) run(context, task);
+    if (done_in_this_process(&created) && pool.usable) {
+        lock();
+        pool.stopping = true;
+        pool.calls++;
+        for (int i = 0; i < OFFERS; i++) pool.board[i].seats = 0;
+        pthread_mutex_unlock(&pool.lock);
+        for (int i = 0; i < pool.places; i++) pthread_cond_signal(&workers[i].woken);
+        for (int i = 0; i < pool.places; i++)
+            if (workers[i].state != VACANT) pthread_join(workers[i].thread, NULL);
     }
-    mopa_mark_in_task(nested);
+    mopa_close_workspace();
 }

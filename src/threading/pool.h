@@ -1,12 +1,23 @@
-/* The persistent worker threads. */
+/* Mopa's own workers, and the board on which callers offer them jobs. Whoever calls these holds its
+ * signals, so no handler finds the pool's lock taken by its own thread. */
 #pragma once
-#include <stddef.h>
+#include "threading/job.h"
 
-typedef void task_fn(void *context, ptrdiff_t task);
+/* A place on the board; NULL if it is full. */
+struct offer *mopa_claim_offer(void);
+void mopa_return_offer(struct offer *offer);
 
-/* Runs tasks 0 to count - 1, handed out in order to the caller and up to threads - 1 workers, and
- * returns when all are done. It cannot fail: the caller does whatever no worker takes, so tasks
- * must not wait for each other. Workers take on the caller's floating-point mode and streaming
- * vector length, and the caller gets the exception flags that they raise. Inside a task, and with
- * one thread or one task, it is a plain loop. */
-void mopa_parallel(int threads, ptrdiff_t count, task_fn *run, void *context);
+/* Tells the workers of a new job with so many seats, and unless it is an inner one starts those
+ * that are lacking. */
+void mopa_call_workers(int seats, bool inner);
+
+/* Wakes up to two for the vacant seats. Each helper does so in turn, in logarithmic time overall.
+ */
+void mopa_wake_workers(ptrdiff_t wanted);
+
+/* Spins, and then sleeps, until the word is in the range. Who changes it calls the second. */
+void mopa_wait_until(const atomic_int *word, int least, int most);
+void mopa_notify_waiters(void);
+
+/* Stops the workers for good, and frees the workspaces. */
+void mopa_close_pool(void);

@@ -55,6 +55,31 @@ START_TEST(the_long_side_is_cut)
 }
 END_TEST
 
+/* Signals wait for a task, and a slow core holds the others up for as long. */
+START_TEST(tasks_are_short_however_large_the_product)
+{
+    for (int i = 0; i < 3000; i++) {
+        const struct product p =
+            product_of(TYPE_S, i % 4, random_between(1, 1 << (i % 17)),
+                       random_between(1, 1 << (i % 13 + 4)), random_between(1, 100000));
+        const struct plan plan = plan_of(&p, 0, 0);
+        const struct split s = mopa_split(&plan, &p, (int)random_between(2, 64));
+        const int64_t work =
+            p.gemm.m * min(s.nb, p.gemm.n) * s.kb / (s.row_pieces * s.column_pieces);
+        if (work > 3 * mopa_longest_task(&plan))
+            ck_abort_msg("%td x %td x %td on %d threads", p.gemm.m, p.gemm.n, p.gemm.k, s.threads);
+    }
+}
+END_TEST
+
+START_TEST(threads_that_share_no_cache_share_no_panels)
+{
+    mopa_this_cpu.cache_threads = 8;
+    ck_assert(split_of(2, 4096, 4096, 4096, 8).share_b);
+    ck_assert(!split_of(2, 4096, 4096, 4096, 16).share_b);
+}
+END_TEST
+
 START_TEST(threads_grow_with_the_work)
 {
     ck_assert_int_eq(split_of(0, 64, 64, 64, 64).threads, 1);
@@ -64,16 +89,18 @@ START_TEST(threads_grow_with_the_work)
 }
 END_TEST
 
+/* Of very many pieces, a sample: each must start where the one before ends. */
 static void check_pieces(ptrdiff_t total, ptrdiff_t grain, ptrdiff_t parts)
 {
-    ptrdiff_t at = 0;
-    for (ptrdiff_t i = 0; i < parts; i++) {
-        const struct range piece = mopa_piece(total, grain, parts, i);
+    const struct range all = {0, total};
+    for (ptrdiff_t i = 0; i < parts; i += 1 + parts / 100) {
+        const struct range piece = piece_of(all, grain, parts, i);
+        const ptrdiff_t at = i ? piece_of(all, grain, parts, i - 1).to : 0;
         if (piece.from != at || piece.to <= at || at % grain)
             ck_abort_msg("piece %td of %td in %td", i, parts, total);
-        at = piece.to;
     }
-    if (at != total) ck_abort_msg("%td pieces of %td end at %td", parts, total, at);
+    if (piece_of(all, grain, parts, parts - 1).to != total)
+        ck_abort_msg("%td pieces of %td end early", parts, total);
 }
 
 static ptrdiff_t any_side(void)
@@ -106,6 +133,8 @@ Suite *test_suite(void)
     TCase *tests = tcase_create("split");
     tcase_add_loop_test(tests, large_squares_split_both_ways_and_share_b, 2, 65);
     tcase_add_loop_test(tests, the_long_side_is_cut, 2, 65);
+    tcase_add_test(tests, tasks_are_short_however_large_the_product);
+    tcase_add_test(tests, threads_that_share_no_cache_share_no_panels);
     tcase_add_test(tests, threads_grow_with_the_work);
     tcase_add_test(tests, any_shape_is_covered_once_within_the_workspace);
     suite_add_tcase(suite, tests);

@@ -4,16 +4,16 @@ add_library(test_routines STATIC routines.c ${PROJECT_SOURCE_DIR}/tools/promises
 target_include_directories(test_routines PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(test_routines PUBLIC test_process)
 
-# The library with watch.c in front of its pool.
-set(pool ${PROJECT_SOURCE_DIR}/src/threading/pool.c)
-set_source_files_properties(${pool} PROPERTIES COMPILE_DEFINITIONS mopa_parallel=unwatched_parallel)
-add_library(watched_pool OBJECT watch.c ${pool})
+# The library with watch.c in front of its jobs.
+set(job ${PROJECT_SOURCE_DIR}/src/threading/job.c)
+set_source_files_properties(${job} PROPERTIES COMPILE_DEFINITIONS mopa_run_job=unwatched_run_job)
+add_library(watched_pool OBJECT watch.c ${job})
 target_link_libraries(watched_pool PRIVATE mopa_core test_process)
 
 # watched_test(NAME ...): mopa_test() for a test that uses routines.h.
 function(watched_test name)
     mopa_test(${name} UNLINKED LIBRARIES test_routines watched_pool mopa_interface ${ARGN})
-    target_sources(test_${name} PRIVATE "$<FILTER:$<TARGET_OBJECTS:mopa_core>,EXCLUDE,/pool[.]c>")
+    target_sources(test_${name} PRIVATE "$<FILTER:$<TARGET_OBJECTS:mopa_core>,EXCLUDE,/job[.]c>")
     # Mopa is linked after all, so the test checks its backend as any other does.
     set_property(TARGET test_${name} PROPERTY COMPILE_DEFINITIONS "")
 endfunction()
@@ -21,6 +21,7 @@ endfunction()
 mopa_test(pool SOURCES test_pool.c LIBRARIES test_process WHITE_BOX TSAN ON native sme2-512)
 mopa_test(thread_counts SOURCES test_counts.c LIBRARIES test_process WHITE_BOX)
 watched_test(thread_results SOURCES test_results.c TSAN ON backends sme2-512 neon-core)
+watched_test(thread_races SOURCES test_races.c TSAN)
 watched_test(thread_sme SOURCES test_sme_threads.c ON sme2-128 sme2-512 sme1 sme-no-f64)
 watched_test(thread_guest SOURCES test_guest.c TSAN ON native sme2-512)
 watched_test(thread_resources SOURCES test_resources.c TSAN ON native sme2-512)
@@ -34,6 +35,7 @@ add_library(test_square STATIC square.c)
 target_link_libraries(test_square PUBLIC test_process)
 # A sanitizer cannot start threads in the child of a threaded program.
 mopa_test(thread_forks SOURCES test_forks.c LIBRARIES test_square NO_SANITIZERS)
+mopa_test(thread_jumps SOURCES test_jumps.c LIBRARIES test_square NO_SANITIZERS)
 mopa_test(thread_handlers SOURCES test_handlers.c LIBRARIES test_square ON backends sme2-512
     ENVIRONMENT MOPA_MASK_SIGNALS=1)
 # Not under smetrace, which cannot see that returning from a handler resumes streaming mode.

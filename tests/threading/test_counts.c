@@ -9,8 +9,8 @@
 #include "mopa.h"
 #include "process.h"
 #include "support.h"
+#include "threading/job.h"
 #include "threading/limits.h"
-#include "threading/pool.h"
 
 enum { SYSTEM = -1 };
 
@@ -132,7 +132,7 @@ START_TEST(a_thread_s_own_setting_is_first_and_for_it_alone)
     ck_assert_int_eq(mopa_set_num_threads_local(7), 256);
     join_thread(start_thread(count_elsewhere, &count));
     ck_assert_int_eq(count, 5);
-    mopa_parallel(1, 1, read_limit, &count);
+    mopa_run_job(&(struct job){.run = read_limit, .context = &count, .count = 1}, 1);
     ck_assert_int_eq(count, 1);
     ck_assert(mopa_thread_limit() == 7 && mopa_get_num_threads() == 7);
     capture_begin();

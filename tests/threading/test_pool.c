@@ -1,4 +1,4 @@
-/* The pool on its own. Tasks here wait for each other, which real ones may not, so that every
+/* The pool on its own. Tasks here wait for later ones, which real ones may not, so that every
  * worker is sure to take part. */
 #include <fenv.h>
 #include <float.h>
@@ -9,8 +9,8 @@
 #include "mopa.h"
 #include "process.h"
 #include "support.h"
+#include "threading/job.h"
 #include "threading/limits.h"
-#include "threading/pool.h"
 #include "threading/workspace.h"
 
 enum { MOST_TASKS = 1000 };
@@ -141,8 +141,76 @@ START_TEST(a_task_works_alone)
 {
     mopa_set_num_threads(4);
     meet(4, nest);
-    mopa_parallel(4, 1, nest_task, NULL);
+    mopa_run_job(&(struct job){.run = nest_task, .count = 1}, 4);
     ck_assert_int_eq(mopa_thread_limit(), 4);
+}
+END_TEST
+
+/* Each task adds up two earlier ones' results, one of them from beyond the ledger's reach. */
+enum { CHAIN = 3 * LEDGER_SIZE, NEAR = 5, FAR = LEDGER_SIZE + 7 };
+
+static struct {
+    struct job job;
+    unsigned sums[CHAIN];
+} chain;
+
+static void add_earlier(void *unused, ptrdiff_t task)
+{
+    (void)unused;
+    if (task % 500 == 0) sleep_us(1000);
+    chain.sums[task] = 1;
+    for (ptrdiff_t back = NEAR; back <= min(task, FAR); back += FAR - NEAR) {
+        mopa_await(&chain.job, (struct range){task - back, task - back + 1});
+        chain.sums[task] += chain.sums[task - back];
+    }
+}
+
+START_TEST(a_task_sees_what_it_awaited)
+{
+    task_ledger ledger;
+    chain.job = (struct job){.run = add_earlier, .count = CHAIN, .ledger = &ledger};
+    mopa_run_job(&chain.job, 4);
+    for (int i = 0; i < CHAIN; i++)
+        if (chain.sums[i] !=
+            1 + (i >= NEAR ? chain.sums[i - NEAR] : 0) + (i >= FAR ? chain.sums[i - FAR] : 0))
+            ck_abort_msg("task %d ran early", i);
+}
+END_TEST
+
+static void meet_four(void *unused)
+{
+    (void)unused;
+    sleep_us(5000); /* the workers finish the outer job's tasks, and fall asleep */
+    meet(4, NULL);
+}
+
+START_TEST(a_job_inside_another_gets_its_workers)
+{
+    static struct tally tally;
+    mopa_run_job(&(struct job){count_run, &tally, 100, .meanwhile = meet_four}, 4);
+    for (int i = 0; i < 100; i++) ck_assert_int_eq(tally.runs[i], 1);
+}
+END_TEST
+
+static void *join_rounding_up(void *offer)
+{
+    if (fesetround(FE_UPWARD) != 0 || !mopa_join(offer)) return "it found no seat";
+    return fegetround() == FE_UPWARD ? NULL : "it lost its own mode";
+}
+
+static void note_rounding(void *modes, ptrdiff_t task)
+{
+    volatile float one = 1, tiny = FLT_MIN;
+    ((float *)modes)[task] = one + tiny;
+}
+
+START_TEST(a_thread_of_the_program_s_may_join_a_job)
+{
+    float sums[3] = {0};
+    struct job job = {note_rounding, sums, 3, .mode = mopa_current_mode()};
+    struct offer offer = {1, 0, &job};
+    ck_assert_pstr_eq(join_thread(start_thread(join_rounding_up, &offer)), NULL);
+    ck_assert(sums[0] == 1 && sums[1] == 1 && sums[2] == 1 && offer.visitors == 0 && job.flags);
 }
 END_TEST
 
@@ -229,6 +297,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, sixty_four_threads_all_wake_and_all_sleep);
     tcase_add_test(tests, concurrent_callers_both_get_workers);
     tcase_add_test(tests, a_task_works_alone);
+    tcase_add_test(tests, a_task_sees_what_it_awaited);
+    tcase_add_test(tests, a_job_inside_another_gets_its_workers);
+    tcase_add_test(tests, a_thread_of_the_program_s_may_join_a_job);
     tcase_add_test(tests, a_worker_s_flags_reach_its_caller_and_no_later_one);
     tcase_add_test(tests, a_caller_waits_for_a_slow_task_even_if_cancelled);
     tcase_add_test(tests, the_workspace_is_an_aligned_stack);

@@ -1,4 +1,4 @@
-/* When workers come and go, and where they may run. Mopa calls the three stand-ins below. */
+/* When workers come and go, and where they may run. Mopa calls the two stand-ins below. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@
 #define STAND_IN __attribute__((visibility("default")))
 
 static atomic_int masks_set;
-static atomic_bool crowded; /* every thread seems to be on one CPU */
+static atomic_bool crowded; /* every thread seems to be on one CPU; otherwise none on another's */
 
 STAND_IN int sched_setaffinity(pid_t id, size_t size, const cpu_set_t *cpus)
 {
@@ -24,17 +24,13 @@ STAND_IN int sched_setaffinity(pid_t id, size_t size, const cpu_set_t *cpus)
     return (int)syscall(SYS_sched_setaffinity, id, size, cpus);
 }
 
-STAND_IN int sched_getcpu(void)
+STAND_IN int sched_getcpu(void) { return crowded ? 0 : (int)syscall(SYS_gettid); }
+
+static int real_cpu(void)
 {
     unsigned cpu = 0;
-    if (!crowded) syscall(SYS_getcpu, &cpu, NULL, NULL);
+    syscall(SYS_getcpu, &cpu, NULL, NULL);
     return (int)cpu;
-}
-
-STAND_IN int sched_yield(void)
-{
-    if (crowded && syscall(SYS_gettid) == getpid()) sleep_us(50000);
-    return (int)syscall(SYS_sched_yield);
 }
 
 static struct square square;
@@ -92,27 +88,28 @@ START_TEST(idle_workers_retire_with_their_memory_and_nice_value)
 }
 END_TEST
 
-/* On a machine with one CPU, it has nowhere to go. */
-START_TEST(a_worker_on_its_caller_s_cpu_is_replaced_and_sets_no_mask)
+/* With one CPU, a spare would have nowhere to go. */
+START_TEST(a_worker_on_its_caller_s_cpu_gets_one_spare_and_no_mask)
 {
-    const pid_t first = multiply();
     crowded = true;
-    pid_t last = first;
-    for (int i = 0; i < 20 && last == first; i++) {
-        last = multiply();
-        sleep_us(60000);
+    const pid_t first = multiply();
+    const int expected = mopa_get_num_cpus() > 1 ? 2 : 1;
+    for (int i = 0; i < 2; i++) {
+        sleep_us(200000); /* on a busy machine, a worker may be resting */
+        ck_assert(square_run(&square));
+        const struct workers workers = await_workers(expected);
+        ck_assert(workers.ids[0] == first || workers.ids[expected - 1] == first);
     }
-    ck_assert((last != first) == (mopa_get_num_cpus() > 1));
     ck_assert_int_eq(masks_set, 0);
 }
 END_TEST
 
 START_TEST(a_mask_from_outside_stays)
 {
-    const pid_t worker = multiply();
-    pin(worker, sched_getcpu());
-    const cpu_set_t given = affinity_of(worker);
     crowded = true;
+    const pid_t worker = multiply();
+    pin(worker, real_cpu());
+    const cpu_set_t given = affinity_of(worker);
     for (int i = 0; i < 4; i++) {
         ck_assert_int_eq(multiply(), worker);
         sleep_us(40000);
@@ -125,7 +122,7 @@ END_TEST
 
 static void *multiply_while_pinned(void *cpus)
 {
-    pin(0, sched_getcpu());
+    pin(0, real_cpu());
     *(cpu_set_t *)cpus = affinity_of(multiply());
     return NULL;
 }
@@ -147,7 +144,7 @@ Suite *test_suite(void)
     /* A sanitizer does not expect to outlive the main thread. */
     if (!sanitized()) tcase_add_test(tests, a_program_ends_with_its_last_thread);
     tcase_add_test(tests, idle_workers_retire_with_their_memory_and_nice_value);
-    tcase_add_test(tests, a_worker_on_its_caller_s_cpu_is_replaced_and_sets_no_mask);
+    tcase_add_test(tests, a_worker_on_its_caller_s_cpu_gets_one_spare_and_no_mask);
     tcase_add_test(tests, a_mask_from_outside_stays);
     tcase_add_test(tests, workers_do_not_inherit_one_thread_s_pinning);
     suite_add_tcase(suite, tests);

@@ -1,19 +1,20 @@
 #include "watch.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
+#include <sched.h>
 #include <stdbool.h>
 
 #include "process.h"
-#include "threading/pool.h"
+#include "threading/job.h"
 
-/* pool.c's mopa_parallel(), which CMakeLists.txt renames. */
-void unwatched_parallel(int threads, ptrdiff_t count, task_fn *run, void *context);
+/* job.c's mopa_run_job(), which CMakeLists.txt renames. */
+void unwatched_run_job(struct job *job, int threads);
 
 static _Thread_local bool watching;
 static _Thread_local enum sharing sharing;
+static atomic_bool delaying;
 
-struct offer {
+struct watched_job {
     task_fn *run;
     void *context;
     pthread_t caller;
@@ -21,27 +22,46 @@ struct offer {
     atomic_bool taken;
 };
 
-static void run_task(void *context, ptrdiff_t task)
+/* Its atomics are relaxed, so that they hide no race from ThreadSanitizer. */
+static void delay(void)
 {
-    struct offer *offer = context;
-    if (!pthread_equal(pthread_self(), offer->caller))
-        offer->taken = true;
-    else
-        for (; offer->pauses_left > 0 && !offer->taken; offer->pauses_left--) sleep_us(100);
-    offer->run(offer->context, task);
+    static atomic_uint draws;
+    if (!atomic_load_explicit(&delaying, memory_order_relaxed)) return;
+    const unsigned bits =
+        atomic_fetch_add_explicit(&draws, 1, memory_order_relaxed) * 2654435761U >> 16;
+    if (bits % 8 == 0)
+        sleep_us(bits % 500);
+    else if (bits % 8 == 1)
+        sched_yield();
 }
 
-void mopa_parallel(int threads, ptrdiff_t count, task_fn *run, void *context)
+static void run_task(void *context, ptrdiff_t task)
 {
-    if (!watching || threads < 2 || count < 2) {
-        unwatched_parallel(threads, count, run, context);
+    struct watched_job *job = context;
+    if (!pthread_equal(pthread_self(), job->caller))
+        atomic_store_explicit(&job->taken, true, memory_order_relaxed);
+    else
+        for (; job->pauses_left > 0 && !atomic_load_explicit(&job->taken, memory_order_relaxed);
+             job->pauses_left--)
+            sleep_us(100);
+    delay();
+    job->run(job->context, task);
+    delay();
+}
+
+void mopa_run_job(struct job *job, int threads)
+{
+    const struct hold *hold = mopa_current_hold();
+    if (!watching || threads < 2 || (hold && hold->in_task)) {
+        unwatched_run_job(job, threads);
         return;
     }
-    struct offer offer = {run, context, pthread_self(), sharing == WORK_SHARED ? 2 : 50, false};
-    watching = false; /* a task's own calls are plain loops */
-    unwatched_parallel(threads, count, run_task, &offer);
-    watching = true;
-    sharing = offer.taken || sharing == WORK_SHARED ? WORK_SHARED : NOTHING_TAKEN;
+    struct watched_job watched = {job->run, job->context, pthread_self(),
+                                  sharing == WORK_SHARED ? 2 : 50, false};
+    job->run = run_task;
+    job->context = &watched;
+    unwatched_run_job(job, threads);
+    sharing = watched.taken || sharing == WORK_SHARED ? WORK_SHARED : NOTHING_TAKEN;
 }
 
 void watch_begin(void)
@@ -55,3 +75,5 @@ enum sharing watch_end(void)
     watching = false;
     return sharing;
 }
+
+void watch_delay_tasks(void) { delaying = true; }

@@ -12,3 +12,6 @@ enum sharing {
 /* Between these, the calling thread's tasks wait some milliseconds for a worker to take one. */
 void watch_begin(void);
 enum sharing watch_end(void);
+
+/* From now on, watched tasks start and end after random delays. */
+void watch_delay_tasks(void);

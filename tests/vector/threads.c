@@ -112,9 +112,37 @@ START_TEST(pieces_add_up)
 }
 END_TEST
 
+/* A is x x^H, and the triangle that is not stored holds ones. */
+START_TEST(strips_of_a_symmetric_matrix_add_up)
+{
+    enum { SIDE = 531 };
+    static scalar a[SIDE * SIDE];
+    const bool upper = _i % 2;
+    ck_assert_int_eq(setenv("MOPA_TUNE", "vector_task=1024", 1), 0);
+    mopa_set_num_threads(3);
+    const struct vector x = new_vector(SIDE, 1, whole),
+                        y = new_vector(SIDE, _i < 2 ? 1 : -2, whole);
+    const scalar alpha = 2, beta = -1;
+    for (int i = 0; i < SIDE; i++) {
+        *at(y, i) = -*at(y, i);
+        for (int j = 0; j < SIDE; j++) {
+            const scalar element = times(x.model[i], conjugated(x.model[j]));
+            a[i + j * SIDE] = i == j || (i < j) == upper ? element : 1;
+            *at(y, i) += 2 * times(element, x.model[j]);
+        }
+    }
+    CBLAS(EITHER(symv, hemv))(CblasColMajor, upper ? CblasUpper : CblasLower, SIDE, ARG(alpha), a,
+                              SIDE, x.data, 1, ARG(beta), y.data, _i < 2 ? 1 : -2);
+    verify(y, "symv");
+    release(x);
+    release(y);
+}
+END_TEST
+
 void TYPED(threads)(TCase *tests)
 {
     tcase_set_tags(tests, "threads");
     tcase_add_loop_test(tests, same_bits, 0, ROUTINES);
     tcase_add_test(tests, pieces_add_up);
+    tcase_add_loop_test(tests, strips_of_a_symmetric_matrix_add_up, 0, emulated() ? 2 : 4);
 }

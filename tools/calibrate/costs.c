@@ -12,8 +12,8 @@
 #include "loops.h"
 #include "threading/clock.h"
 #include "threading/interruptions.h"
+#include "threading/job.h"
 #include "threading/limits.h"
-#include "threading/pool.h"
 
 enum { MB = 1 << 20, PAGE = 4096, ROUNDS = 15 };
 

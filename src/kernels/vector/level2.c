@@ -258,7 +258,8 @@ INLINE bool take_group(enum routine routine, ptrdiff_t columns, struct cursor *a
 INLINE void each_group(enum routine routine, const struct matrix *shape, const scalar *a,
                        struct cursor *at)
 {
-    const ptrdiff_t n = shape->n, down = shape->upper ? -1 : 1;
+    const ptrdiff_t n = shape->m, down = shape->upper ? -1 : 1;
+    const ptrdiff_t skipped = routine == HERMITIAN ? n - shape->n : 0;
     const bool forward = descends(routine) != shape->upper;
     const ptrdiff_t ld = shape->ld - (shape->storage == STORAGE_BAND), j = forward ? 0 : n - 1;
     at->corner =
@@ -275,10 +276,10 @@ INLINE void each_group(enum routine routine, const struct matrix *shape, const s
         at->growth = 0;
     }
     const bool contiguous = at->operands.incx == 1 && at->operands.incy == 1;
-    for (ptrdiff_t left = n; left > 0;) {
+    for (ptrdiff_t left = n; left > skipped;) {
         if (contiguous && (descends(routine) ? n - left : left) % GROUP == 0)
-            while (left >= GROUP && take_group(routine, GROUP, at)) left -= GROUP;
-        if (left > 0) left -= take_group(routine, 1, at);
+            while (left >= skipped + GROUP && take_group(routine, GROUP, at)) left -= GROUP;
+        if (left > skipped) left -= take_group(routine, 1, at);
     }
 }
 

@@ -85,7 +85,7 @@ struct vector_kernels {
     void (*transpose)(const struct columns *a, passed alpha, scalar *b, ptrdiff_t ldb);
 
     /* Whole routines, on one thread, and quick if the vectors are contiguous. The two products
-     * take beta as 1. */
+     * take beta as 1. hermitian() takes the n longest columns of a triangle of order m. */
     void (*band)(const struct matrix *shape, const struct matvec *product);
     void (*hermitian)(const struct matrix *shape, const struct matvec *product);
     void (*triangular)(const struct matrix *shape, const struct triangular *problem);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "config/tuning.h"
-#include "threading/interruptions.h"
+#include "threading/job.h"
 
 /* What TPIDR2_EL0 points to while a caller's ZA is dormant (AAPCS64, the lazy saving scheme). */
 struct lazy_save {
@@ -35,7 +35,7 @@ static NOINLINE bool commit(const struct lazy_save *save)
     return true;
 }
 
-INLINE unsigned stay(streaming_fn *function, const void *argument)
+INLINE unsigned enter(streaming_fn *function, const void *argument)
 {
     const struct lazy_save *save;
     __asm__ volatile(".arch_extension sme\n mrs %0, tpidr2_el0" : "=r"(save));
@@ -62,16 +62,13 @@ INLINE unsigned stay(streaming_fn *function, const void *argument)
 }
 
 /* The mask changes outside streaming mode: the C library's code may not run there. */
-static NOINLINE unsigned stay_masked(streaming_fn *function, const void *argument)
+static NOINLINE unsigned enter_masked(streaming_fn *function, const void *argument)
 {
-    sigset_t signals;
-    mopa_block_signals(&signals);
-    const unsigned result = stay(function, argument);
-    mopa_restore_signals(&signals);
-    return result;
+    HOLD_SIGNALS_IF(true);
+    return enter(function, argument);
 }
 
 NOINLINE unsigned mopa_sme_call(streaming_fn *function, const void *argument)
 {
-    return mopa_tuning.mask_signals ? stay_masked(function, argument) : stay(function, argument);
+    return mopa_tuning.mask_signals ? enter_masked(function, argument) : enter(function, argument);
 }

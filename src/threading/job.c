@@ -1,0 +1,189 @@
+/* Only tasks run on helpers. All that lasts longer is on the caller's stack, so the caller can send
+ * its helpers away between any two tasks, and never come back. */
+#include "threading/job.h"
+
+#include <pthread.h>
+
+#include "threading/clock.h"
+#include "threading/interruptions.h"
+#include "threading/limits.h"
+#include "threading/once.h"
+#include "threading/pool.h"
+
+/* With a task before it and one after, a signal waits less than 20 ms. */
+enum { POLL_NS = 5000000 };
+
+/* A key, because a loaded library's _Thread_local is allocated on first use, and aborts the program
+ * if that fails. */
+static pthread_key_t key;
+static atomic_bool have_key;
+
+static void create_key(void) { have_key = pthread_key_create(&key, NULL) == 0; }
+
+/* If a fault's handler calls exit() inside a task, workers may be waiting for that task. */
+__attribute__((destructor)) static void unload(void)
+{
+    if (!mopa_current_hold()) mopa_close_pool();
+    if (atomic_exchange(&have_key, false)) pthread_key_delete(key);
+}
+
+struct hold *mopa_current_hold(void) { return have_key ? pthread_getspecific(key) : NULL; }
+
+/* A thread that cannot record its hold works alone, as it does inside a task. */
+static void begin_hold(struct hold *hold)
+{
+    static struct once once;
+    mopa_block_signals(&hold->mask);
+    mopa_once(&once, create_key);
+    hold->in_task = !have_key || pthread_setspecific(key, hold) != 0;
+}
+
+void mopa_release_signals(const struct hold *hold)
+{
+    if (hold->outermost != hold) return;
+    if (have_key) (void)pthread_setspecific(key, NULL);
+    mopa_restore_signals(&hold->mask);
+}
+
+/* An inner job is offered inside the one that it interrupts, and so shares its seats. */
+static struct offer *publish(struct job *job, int seats, struct job *outer)
+{
+    struct offer *offer = outer ? &outer->inner : mopa_claim_offer();
+    if (!offer) return NULL;
+    offer->job = job;
+    offer->seats = seats;
+    mopa_call_workers(seats, outer);
+    return offer;
+}
+
+static void withdraw(struct offer *offer, bool inner)
+{
+    if (!offer) return;
+    offer->seats = 0;
+    mopa_wait_until(&offer->visitors, 0, 0);
+    if (!inner) mopa_return_offer(offer);
+}
+
+/* While the handlers run, nothing outside the caller's stack refers to its call. */
+static void admit_signals(struct hold *hold)
+{
+    if (hold->in_task || now_ns() < hold->next_poll) return;
+    if (hold->next_poll && mopa_signal_waits(&hold->mask)) {
+        struct job *const job = hold->offer ? hold->offer->job : NULL;
+        const int seats = job ? hold->offer->seats : 0;
+        withdraw(hold->offer, false);
+        mopa_release_signals(hold);
+        begin_hold(hold);
+        if (job) hold->offer = publish(job, seats, NULL);
+    }
+    hold->next_poll = now_ns() + POLL_NS;
+}
+
+void mopa_hold_signals(struct hold *hold)
+{
+    hold->outermost = mopa_current_hold();
+    if (hold->outermost) {
+        admit_signals(hold->outermost);
+        return;
+    }
+    hold->outermost = hold;
+    hold->next_poll = 0;
+    hold->job = NULL;
+    hold->offer = NULL;
+    begin_hold(hold);
+}
+
+void mopa_await(const struct job *job, struct range tasks)
+{
+    for (ptrdiff_t task = tasks.from; task < tasks.to; task++)
+        mopa_wait_until(&(*job->ledger)[task % LEDGER_SIZE], (int)(task / LEDGER_SIZE) + 1,
+                        INT32_MAX);
+}
+
+static void run_task(struct job *job, ptrdiff_t task, struct hold *hold)
+{
+    const bool nested = hold->in_task;
+    if (job->ledger && task >= LEDGER_SIZE) /* so that each entry counts in order */
+        mopa_await(job, (struct range){task - LEDGER_SIZE, task - LEDGER_SIZE + 1});
+    hold->in_task = true;
+    job->run(job->context, task);
+    hold->in_task = nested;
+    if (!job->ledger) return;
+    (*job->ledger)[task % LEDGER_SIZE]++;
+    mopa_notify_waiters();
+}
+
+void mopa_run_job(struct job *job, int threads)
+{
+    HOLD_SIGNALS_IF(true);
+    struct hold *const hold = held_->outermost;
+    struct job *const outer = hold->job;
+    const int seats =
+        (int)min(min(threads, MOST_THREADS), job->meanwhile ? threads : job->count) - 1;
+    const bool shared = seats > 0 && !hold->in_task;
+    for (ptrdiff_t i = 0; job->ledger && i < min(job->count, LEDGER_SIZE); i++)
+        atomic_init(&(*job->ledger)[i], 0);
+    if (shared) {
+        job->mode = mopa_current_mode();
+        struct offer *offer = publish(job, seats, outer);
+        if (!outer) hold->offer = offer;
+        hold->job = job;
+    }
+    if (job->meanwhile) job->meanwhile(job->argument);
+    for (ptrdiff_t task; admit_signals(hold), (task = job->next++) < job->count;)
+        run_task(job, task, hold);
+    if (!shared) return;
+    withdraw(outer ? &outer->inner : hold->offer, outer);
+    hold->job = outer;
+    if (!outer) hold->offer = NULL;
+    mopa_add_flags(job->flags);
+}
+
+/* The caller clears the seats and then looks at the visitors, so one of the two sees the other. */
+static bool enter(struct offer *offer)
+{
+    if (offer->visitors >= offer->seats) return false;
+    const int earlier = offer->visitors++;
+    if (earlier < offer->seats) return true;
+    offer->visitors--;
+    mopa_notify_waiters();
+    return false;
+}
+
+static void leave(struct offer *offer)
+{
+    if (--offer->visitors == 0) mopa_notify_waiters();
+}
+
+/* Runs tasks, the inner jobs' first, until there are none or the outermost job is withdrawn. */
+static void take_tasks(struct offer *offer, const struct offer *outermost, struct hold *hold)
+{
+    struct job *const job = offer->job;
+    for (bool first = true; outermost->seats; first = false) {
+        if (enter(&job->inner)) {
+            take_tasks(&job->inner, outermost, hold);
+            leave(&job->inner);
+        }
+        const ptrdiff_t task = job->next++;
+        if (task >= job->count) return;
+        if (first) mopa_wake_workers(min(job->count - task - 1, offer->seats - offer->visitors));
+        run_task(job, task, hold);
+    }
+}
+
+bool mopa_join(struct offer *offer)
+{
+    HOLD_SIGNALS_IF(true);
+    const struct mode own_mode = mopa_current_mode();
+    const unsigned own_flags = mopa_raised_flags();
+    if (!enter(offer)) return false;
+    if (mopa_adopt_mode(offer->job->mode)) {
+        take_tasks(offer, offer, held_->outermost);
+        const unsigned flags = mopa_raised_flags();
+        if (flags & ~offer->job->flags) offer->job->flags |= flags;
+    }
+    leave(offer);
+    (void)mopa_adopt_mode(own_mode);
+    mopa_add_flags(own_flags);
+    return true;
+}
