@@ -52,8 +52,11 @@ static void serve(Lane *lane, int socket)
     const bool loaded = library_open(lane->path, &lane->identity);
     if (!transmit(socket, &lane->identity, sizeof lane->identity) || !loaded) return;
     for (Order order; receive(socket, &order, sizeof order);) {
-        if (lane->threads > 1) cpus_spread();
+        /* Where workers wake after a pause is part of what it measures. */
+        if (lane->pause > 0 && order.calls) order.warm_up = order.calls = 1;
+        if (lane->threads > 1 && lane->pause <= 0) cpus_spread();
         if (order.warm_up) library_time(order.warm_up);
+        if (lane->pause > 0 && order.calls) usleep((useconds_t)(lane->pause * 1e6));
         const double answer = order.calls ? library_time(order.calls) / (double)order.calls
                                           : library_prepare(&order.c, lane->extensions);
         if (!transmit(socket, &answer, sizeof answer)) return;

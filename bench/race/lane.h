@@ -10,6 +10,7 @@ typedef struct {
     const char *path;
     char setting[TEXT_SIZE]; /* NAME=VALUE for its environment, if any */
     int threads;
+    double pause;    /* seconds before each timed call */
     bool extensions; /* it makes the batched and pre-packed calls */
 
     Identity identity;

@@ -115,11 +115,11 @@ bool lineup_start(Lineup *lineup, const Options *o, const Set *set)
     lineup_stop(lineup);
     lineup->count = 0;
 
-    const Lane mopa = {.path = o->mopa, .threads = threads, .extensions = true};
+    const Lane mopa = {.path = o->mopa, .threads = threads, .pause = o->pause, .extensions = true};
     bool ok = enter(lineup, with_setting(mopa, set->ours, TEXT_SIZE), NULL);
     for (int i = 0; ok && !set->versus && i < o->peer_count; i++)
-        ok = enter_peer(lineup, (Lane){.path = o->peers[i], .threads = threads}, set,
-                        !o->keep_environment);
+        ok = enter_peer(lineup, (Lane){.path = o->peers[i], .threads = threads, .pause = o->pause},
+                        set, !o->keep_environment);
     lineup->libraries = lineup->count;
     if (set->versus) ok = ok && enter_variants(lineup, mopa, set->versus);
     for (int i = 0; ok && i < o->versus_count; i++) ok = enter_variants(lineup, mopa, o->versus[i]);

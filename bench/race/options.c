@@ -22,6 +22,7 @@ void options_usage(void)
          "  -m, --mopa PATH          the library under test, if not the one just built\n"
          "  -j, --threads N          threads for every library (1)\n"
          "  -t, --time SECONDS       time for each case (0.2)\n"
+         "      --pause MS           time single calls, each so long after another\n"
          "  -q, --quick              a few milliseconds for each case, for a rough figure\n"
          "  -f, --filter REGEX       only the cases whose names match\n"
          "      --seed N             another sample of the sets' random cases (1)\n"
@@ -111,6 +112,7 @@ bool options_read(Options *o, int argc, char **argv)
                                           {"seed", required_argument, NULL, 's'},
                                           {"draws", required_argument, NULL, 'd'},
                                           {"loss", required_argument, NULL, 'L'},
+                                          {"pause", required_argument, NULL, 'w'},
                                           {"quick", no_argument, NULL, 'q'},
                                           {"keep-environment", no_argument, NULL, 'k'},
                                           {"progress", no_argument, NULL, 'P'},
@@ -134,6 +136,7 @@ bool options_read(Options *o, int argc, char **argv)
         case 's': ok = read_number(optarg, 0, 1e9, true, &seed); break;
         case 'd': ok = read_number(optarg, 1, 1000, true, &draws); break;
         case 'L': ok = read_number(optarg, 0, 100, false, &o->loss); break;
+        case 'w': ok = read_number(optarg, 0, 999, false, &o->pause); break;
         case 'q': o->pace.quick = true; break;
         case 'f': filter = optarg; break;
         case 'k': o->keep_environment = true; break;
@@ -143,6 +146,7 @@ bool options_read(Options *o, int argc, char **argv)
         }
     }
     o->threads = (int)threads;
+    o->pause /= 1000;
     o->pace.seconds = o->pace.quick ? 0.005 : 0.2;
     if (seconds >= 0) o->pace.seconds = seconds;
     const Sample sample = {(uint64_t)seed, (int)draws};

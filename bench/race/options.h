@@ -18,7 +18,8 @@ typedef struct {
     int peer_count, versus_count;
     int threads;
     Pace pace;
-    double loss; /* a case loses if its ratio is under this */
+    double pause; /* seconds before each timed call */
+    double loss;  /* a case loses if its ratio is under this */
     bool progress, keep_environment, list;
     Heat heats[MAX_HEATS];
     int heat_count;

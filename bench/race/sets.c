@@ -106,6 +106,14 @@ const Set sets[] = {
      .patterns =
          "s,d:4,16,32,48,64,96,128,160,192,256,384,512 "
          "s,d:8x8x4096,32x32x4096,1x1024x1024,8x512x512,512x8x512,512x512x8,4096x16x16:mix1"},
+    {.name = "many-cores",
+     .title = "the cases of scripts/bench --scaling",
+     .patterns = "d:4096,512 dgetrf,dpotrf,dgeqrf:2048 dgetrf:512,10000"},
+    {.name = "shared",
+     .title = "GEMM and the factorizations on two threads, also with --pause",
+     .target = 1.05,
+     .threads = 2,
+     .patterns = "s,d:300,600,1000 d:2000 dgetrf,dpotrf,dgeqrf:500,1000,2000"},
     {.name = "cap",
      .title = "all CPUs, with the cap at the SME units against without",
      .threads = ALL_CPUS,
