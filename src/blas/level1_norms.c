@@ -81,8 +81,9 @@ INLINE real norm(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
     }
     double sum = 0;
     for (; n > 0; n--, x += incx) {
-        const double re = (double)real_part(*x), im = (double)imag_part(*x);
-        sum += IS_COMPLEX ? re * re + im * im : re * re;
+        double square = (double)real_part(*x) * (double)real_part(*x);
+        if (IS_COMPLEX) square += (double)imag_part(*x) * (double)imag_part(*x);
+        sum += square;
     }
     return (real)sqrt(sum);
 }

@@ -342,7 +342,7 @@ static void make_singular(struct matrix a, enum defect defect, uint32_t *state)
     const int scale = defect == SCALED_ROW ? 2 + draw(state, 6) : 1;
     for (int e = 0; e < n * n; e++) {
         const int re = draw(state, 19) - 9, im = draw(state, 19) - 9;
-        set(a, e % n, e / n, re + (is_complex() ? im : 0) * I);
+        set(a, e % n, e / n, __builtin_complex((double)re, is_complex() ? (double)im : 0));
     }
     for (int i = 0; i < n; i++) {
         if (defect == REPEATED_COLUMN)
