@@ -79,7 +79,7 @@ static void swap_late(void *argument, ptrdiff_t task)
 static NOINLINE ptrdiff_t in_blocks(struct context *context, struct dense a, struct pivots pivots)
 {
     /* A wide matrix's square is one block, so that the other columns are read twice in all. */
-    const ptrdiff_t k = min(a.m, a.n), width = a.m < a.n ? k : block_width(k, 64);
+    const ptrdiff_t k = min(a.m, a.n), width = a.m < a.n ? k : block_width(k, 128);
     HOLD_SIGNALS_IF(holds_signals(a.m * k));
     struct lu f = {context, a, pivots, 0, width, 0};
     factor_block(&f);
