@@ -83,11 +83,12 @@ void mopa_hold_signals(struct hold *hold)
 {
     hold->outermost = mopa_current_hold();
     if (hold->outermost) {
-        admit_signals(hold->outermost);
+        /* Most are for one cache block on a matrix unit, and too short to look at the clock. */
+        if (++hold->outermost->inner_holds % 8 == 0) admit_signals(hold->outermost);
         return;
     }
     hold->outermost = hold;
-    hold->next_poll = 0;
+    hold->next_poll = hold->inner_holds = 0;
     hold->job = NULL;
     hold->offer = NULL;
     begin_hold(hold);

@@ -69,6 +69,7 @@ struct hold {
     sigset_t mask;     /* the thread's own */
     int64_t next_poll; /* for pending signals */
     bool in_task;
+    unsigned inner_holds;
     struct job *job;     /* the innermost that this thread runs */
     struct offer *offer; /* of the outermost */
 };

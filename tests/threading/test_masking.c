@@ -111,12 +111,36 @@ START_TEST(masked_signals_wait_and_the_mask_comes_back)
 }
 END_TEST
 
+static atomic_int masks_set;
+
+__attribute__((visibility("default"))) int pthread_sigmask(int how, const sigset_t *set,
+                                                           sigset_t *old)
+{
+    masks_set++;
+    return sigprocmask(how, set, old);
+}
+
+START_TEST(a_call_of_many_blocks_masks_once)
+{
+    setenv("MOPA_TUNE", "kc=8", 1);
+    start("1");
+    set_timer(0);
+    gemm();
+    masks_set = 0;
+    gemm();
+    const int calls = masks_set;
+    finish();
+    ck_assert_int_eq(calls, 2);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("masking");
     TCase *tests = tcase_create("masking");
     tcase_add_loop_test(tests, by_default_linux_interrupts_streaming_mode, 0, CALL_COUNT);
     tcase_add_loop_test(tests, masked_signals_wait_and_the_mask_comes_back, 0, CALL_COUNT);
+    tcase_add_test(tests, a_call_of_many_blocks_masks_once);
     suite_add_tcase(suite, tests);
     return suite;
 }
