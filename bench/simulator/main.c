@@ -114,7 +114,7 @@ static double time_calls(struct problem p, int threads, bool real)
     const bool in_place =
         p.routine != GEMM && p.routine != SYRK && p.routine != SYMV && p.routine != TRSM;
     const int matrices = p.routine == GEMM ? 3 : p.routine == SYRK || p.routine == TRSM ? 2 : 1;
-    double *a = aligned_alloc(64, round_up(3 * count * sizeof *a, 64)), *b = a + count,
+    double *a = aligned_alloc(64, (3 * count * sizeof *a + 63) / 64 * 64), *b = a + count,
            *c = b + count;
     if (!a || (real && !(library = dlopen(REAL_MOPA, RTLD_NOW)))) return 0;
     (void)madvise(a - (uintptr_t)a % 4096 / sizeof *a, 3 * count * sizeof *a,

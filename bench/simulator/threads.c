@@ -84,22 +84,17 @@ static int wait_on(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t de
     return woken ? 0 : ETIMEDOUT;
 }
 
-#define EVENT(action)                                                                              \
-    {                                                                                              \
-        event_begin();                                                                             \
-        action;                                                                                    \
-        event_end();                                                                               \
-        return 0;                                                                                  \
-    }
+#define EVENT(action) (event_begin(), (action), event_end(), 0)
 
-WRAP(int, pthread_mutex_lock, pthread_mutex_t *mutex)
-EVENT(lock(mutex))
-WRAP(int, pthread_mutex_unlock, pthread_mutex_t *mutex) EVENT(unlock(mutex))
-    WRAP(int, pthread_cond_signal, pthread_cond_t *condition) EVENT(wake(condition, 1))
-        WRAP(int, pthread_cond_broadcast, pthread_cond_t *condition)
-            EVENT(wake(condition, MOST_CORES))
+WRAP(int, pthread_mutex_lock, pthread_mutex_t *mutex) { return EVENT(lock(mutex)); }
+WRAP(int, pthread_mutex_unlock, pthread_mutex_t *mutex) { return EVENT(unlock(mutex)); }
+WRAP(int, pthread_cond_signal, pthread_cond_t *condition) { return EVENT(wake(condition, 1)); }
+WRAP(int, pthread_cond_broadcast, pthread_cond_t *condition)
+{
+    return EVENT(wake(condition, MOST_CORES));
+}
 
-                WRAP(int, pthread_mutex_trylock, pthread_mutex_t *mutex)
+WRAP(int, pthread_mutex_trylock, pthread_mutex_t *mutex)
 {
     event_begin();
     touch(mutex, true);
@@ -135,7 +130,7 @@ static int start_thread(struct core *core, pthread_t *thread)
     enum { STACK = 1 << 20 };
     void *stack = malloc(STACK);
     if (!stack) return EAGAIN;
-    getcontext(&core->context);
+    (void)getcontext(&core->context);
     core->context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK};
     makecontext(&core->context, thread_main, 0);
     *thread = (pthread_t)(core - cores);

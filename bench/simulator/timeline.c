@@ -26,7 +26,7 @@ bool timeline_draw(const char *path, const char *title, int cores, int64_t from,
 {
     FILE *file = fopen(path, "w");
     if (!file) return false;
-    const double scale = WIDTH / (double)(to - from);
+    const double scale = (double)WIDTH / (double)(to - from);
     double busy = 0;
     (void)fprintf(file,
                   "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d'>\n"
@@ -45,6 +45,7 @@ bool timeline_draw(const char *path, const char *title, int cores, int64_t from,
                   "<text y='16' font-family='sans-serif' font-size='14'>%s on %d simulated cores: "
                   "%.3f ms, %.0f%% idle. A row for each core, the caller's first. Blue: products; "
                   "orange: other work.</text>\n</svg>\n",
-                  title, cores, (double)(to - from) * 1e-6, 100 * (1 - busy / WIDTH / cores));
+                  title, cores, (double)(to - from) * 1e-6,
+                  100 * (1 - busy / (double)WIDTH / cores));
     return fclose(file) == 0;
 }

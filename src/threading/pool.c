@@ -264,10 +264,12 @@ static NOINLINE void start_workers(int wanted)
     const struct placement placement = mopa_place_workers();
     lock();
     while (pool.started < wanted && !pool.stopping && now_ns() >= pool.start_after) {
-        if (start_worker(&placement))
-            pool.started++, pool.searching++;
-        else
+        if (start_worker(&placement)) {
+            pool.started++;
+            pool.searching++;
+        } else {
             pool.start_after = now_ns() + RETRY_NS;
+        }
     }
     pthread_mutex_unlock(&pool.lock);
     mopa_restore_cancellation(cancellation);
