@@ -85,10 +85,11 @@ void mopa_wait_until(const atomic_int *word, int least, int most)
     mopa_restore_cancellation(cancellation);
 }
 
-/* Passing through the lock orders this after a waiter's last look at its word. */
+/* Passing through the lock orders this after a waiter's last look at its word. A fork's child that
+ * has shared no job yet still has its parent's count, and its lock. */
 void mopa_notify_waiters(void)
 {
-    if (!pool.waiters) return;
+    if (!pool.waiters || !done_in_this_process(&created)) return;
     lock();
     pthread_mutex_unlock(&pool.lock);
     pthread_cond_broadcast(&pool.changed);

@@ -44,6 +44,8 @@ mopa_test(thread_handlers_streaming SOURCES test_handlers.c LIBRARIES test_squar
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_sources(test_square PRIVATE workers.c)
     mopa_test(thread_workers SOURCES test_workers.c LIBRARIES test_square TSAN)
+    mopa_test(thread_stale_lock SOURCES test_stale_lock.c LIBRARIES test_process WHITE_BOX NO_SANITIZERS)
+    target_link_options(test_thread_stale_lock PRIVATE -Wl,--wrap=pthread_cond_wait)
     add_executable(last_thread last_thread.c)
     target_link_libraries(last_thread PRIVATE mopa Threads::Threads)
     target_compile_definitions(test_thread_workers PRIVATE LAST_THREAD="$<TARGET_FILE:last_thread>")
