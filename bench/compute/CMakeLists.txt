@@ -10,7 +10,7 @@ include(gpu/Programs.cmake)
 
 set(standard backprop.c bandwidth.c bfs.c cfd.c hotspot.c lu.c nn.c nw.c pathfinder.c standard.c)
 list(TRANSFORM standard PREPEND standard/)
-add_library(compute STATIC cpu.c job.c stages.c util.c ${standard} ${spirv_files}
+add_library(compute STATIC cpu.c job.c parallel.c stages.c util.c ${standard} ${spirv_files}
     gpu/cuda.c gpu/gpu.c gpu/launches.c gpu/library.c gpu/opencl.c gpu/programs.c)
 target_compile_definitions(compute PUBLIC HAVE_VULKAN=$<BOOL:${vulkan}>)
 if(vulkan)

@@ -6,10 +6,10 @@
 #include "cpu/cpu.h"
 #include "instruction_sets.h"
 #include "kernels/table.h"
+#include "parallel.h"
 #include "runtime/runtime.h"
 #include "stages.h"
 #include "standard/standard.h"
-#include "threading/job.h"
 #include "threading/limits.h"
 
 #define DECLARE(isa) extern const struct compute_kernels compute_##isa##_s, compute_##isa##_d;
@@ -160,13 +160,13 @@ void cpu_run(const struct compute_kernels *kernels, int threads, const struct jo
     }
     struct work work = {kernels, job, NULL};
     if (job->workload == MANDELBROT) {
-        mopa_parallel(threads, ceil_div(job->frame.height, CHUNK_ROWS), escape_chunk, &work);
+        run_in_parallel(threads, ceil_div(job->frame.height, CHUNK_ROWS), escape_chunk, &work);
         return;
     }
     struct stage stages[MOST_LEVELS];
     const ptrdiff_t count = plan_stages(job, stages);
     for (work.stage = stages; work.stage < stages + count; work.stage++)
-        mopa_parallel(threads, ceil_div(work.stage->count, CHUNK_OUTPUTS), filter_chunk, &work);
+        run_in_parallel(threads, ceil_div(work.stage->count, CHUNK_OUTPUTS), filter_chunk, &work);
 }
 
 bool cpu_check(const struct job *job)
