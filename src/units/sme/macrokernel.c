@@ -31,7 +31,8 @@ INLINE unsigned run_microtile(const struct unit_block *block, ptrdiff_t i, ptrdi
     else
         add_products(block, i, j, mt, nt);
     if (mt * nt < 4) sum_tiles(mt * nt, 4);
-    finish_tiles(block, i, j, mt, nt);
+    if (block->apply_alpha || block->apply_beta) scale_tiles(block, i, j, mt, nt);
+    store_tiles(block, i, j, mt, nt);
     return mt * nt < 4 ? PATH_DEPTH_SPLIT
            : nt == 1   ? PATH_GRID_TALL
            : mt == 1   ? PATH_GRID_WIDE

@@ -15,12 +15,13 @@
  * squares of this many vectors a side. */
 enum { SPAN = 4 };
 
-/* Scales the least work that is worth entering streaming mode for by what masking signals adds. */
-INLINE ptrdiff_t with_masking(const struct tuning *tuning, ptrdiff_t work)
+/* Scales the least work that is worth entering streaming mode for by what masking signals adds. In
+ * that time NEON does half as many multiply-adds in double. */
+INLINE ptrdiff_t with_masking(const struct tuning *tuning, ptrdiff_t work, ptrdiff_t size)
 {
     enum { ENTRY_NS = 100 };
     if (!tuning->mask_signals) return work;
-    return work + (ptrdiff_t)capped_product(work, tuning->sme_mask_ns) / ENTRY_NS;
+    return work + (ptrdiff_t)capped_product(work, tuning->sme_mask_ns) / (ENTRY_NS * size / 4);
 }
 
 INLINE bool worth_streaming(const struct tuning *tuning, ptrdiff_t m, ptrdiff_t n, ptrdiff_t k,
@@ -29,7 +30,7 @@ INLINE bool worth_streaming(const struct tuning *tuning, ptrdiff_t m, ptrdiff_t 
     const ptrdiff_t result = m * n * size, tiny = tuning->sme_tiny_bytes;
     if (UNLIKELY(result <= tiny) && (result < tiny || k < tuning->sme_tiny_depth)) return false;
     if (k < tuning->sme_least_depth && tuning->sme_least_work) return false;
-    return m * n * k >= with_masking(tuning, tuning->sme_least_work);
+    return m * n * k >= with_masking(tuning, tuning->sme_least_work, size);
 }
 
 /* Multiply-adds that are worth a thread. The unit does a quarter as many in double. */

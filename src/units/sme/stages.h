@@ -15,7 +15,8 @@
 #define add_products VARIANT(mopa_add_products)
 #define add_packing VARIANT(mopa_add_packing)
 #define sum_tiles VARIANT(mopa_sum_tiles)
-#define finish_tiles VARIANT(mopa_finish_tiles)
+#define scale_tiles VARIANT(mopa_scale_tiles)
+#define store_tiles VARIANT(mopa_store_tiles)
 
 /* Fill the panels of an operand with `count` rows or columns, through ZA. Lanes past `count` are
  * left undefined: they reach only the rows and columns of tiles that are never stored. */
@@ -44,8 +45,11 @@ void add_packing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
 /* Adds the tiles from `used` up to `spread` into the first `used`. */
 void sum_tiles(int used, int spread) STREAMING;
 
-/* Applies alpha and beta, and stores the micro-tile. */
-void finish_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
+/* Applies alpha and beta. */
+void scale_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
+    STREAMING;
+
+void store_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
     STREAMING;
 
 /* The rows of column j of C that may be touched are those from first_row() up to end_row(). */

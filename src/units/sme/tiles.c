@@ -47,8 +47,8 @@ INLINE void move_masked(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j
     }
 }
 
-INLINE void move(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt,
-                 bool store) STREAMING
+static NOINLINE void move_any(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt,
+                              int nt, bool store) STREAMING
 {
     if (is_masked(block, i, j, mt, nt))
         move_masked(block, i, j, mt, nt, store);
@@ -58,6 +58,16 @@ INLINE void move(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int m
         move_whole(block, i, j, 2, nt, store);
     else
         move_whole(block, i, j, 1, nt, store);
+}
+
+/* Apart from the rest, the common case needs no register saved, which takes stores by the core. */
+INLINE void move(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt,
+                 bool store) STREAMING
+{
+    if (mt == 4 && block->c_triangle.uplo == WHOLE)
+        move_whole(block, i, j, 4, nt, store);
+    else
+        move_any(block, i, j, mt, nt, store);
 }
 
 void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt) STREAMING
@@ -114,8 +124,7 @@ INLINE void scale_group(const struct unit_block *block, uint32_t row, ptrdiff_t 
 #endif
 }
 
-static NOINLINE void scale_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt,
-                                 int nt) STREAMING
+void scale_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt) STREAMING
 {
     const zreal alpha = splat_from_core(&block->alpha), beta = splat_from_core(&block->beta);
     const zreal4 zeros = splat_four(0);
@@ -126,9 +135,7 @@ static NOINLINE void scale_tiles(const struct unit_block *block, ptrdiff_t i, pt
                             alpha, beta, zeros);
 }
 
-void finish_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt)
-    STREAMING
+void store_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int mt, int nt) STREAMING
 {
-    if (block->apply_alpha || block->apply_beta) scale_tiles(block, i, j, mt, nt);
     move(block, i, j, mt, nt, true);
 }

@@ -46,8 +46,8 @@ INLINE bool leaf_worth_streaming(const struct leaf *leaf, ptrdiff_t lanes)
     const int64_t neon = order * (order / 2 + PER_ELEMENT) * leaf->count * (SIZE / 4);
     if (neon < entry) return false;
     const int64_t unknowns = (order + TO_START) * ceil_div(leaf->count, STRIP_TILES * lanes);
-    return neon >=
-           with_masking(&mopa_tuning, entry) + capped_product(unknowns, entry) / UNKNOWNS_PER_ENTRY;
+    return neon >= with_masking(&mopa_tuning, entry, sizeof(float)) +
+                       capped_product(unknowns, entry) / UNKNOWNS_PER_ENTRY;
 }
 
 static struct leaf_plan plan(const struct leaf *leaf)
