@@ -3,14 +3,25 @@
 #include "threading/job.h"
 #include "threading/limits.h"
 
-/* Each column's address takes a register. */
+/* Each column's address takes a register. AArch64 can also move two rows in one instruction. */
 #if defined(__aarch64__)
-enum { TOGETHER = 16 };
+enum { TOGETHER = 16, PAIRS = 1 };
 #else
-enum { TOGETHER = 8 };
+enum { TOGETHER = 8, PAIRS = 0 };
 #endif
 
 enum { TASK_SWAPS = 1 << 13 };
+
+/* Swaps the two rows at *x with those `p` and `q` below, and moves on: six accesses, not eight. */
+INLINE void swap_two(scalar **x, ptrdiff_t p, ptrdiff_t q)
+{
+    scalar *const at = *x;
+    const scalar first = at[0], second = at[1], from_p = at[p], from_q = at[q];
+    at[p] = first, at[q] = second;
+    at[0] = from_p, at[1] = from_q;
+    *x += 2;
+    OPAQUE(*x);
+}
 
 INLINE void swap_in(scalar *a, ptrdiff_t ld, int columns, struct swaps s, bool wide)
 {
@@ -24,13 +35,29 @@ INLINE void swap_in(scalar *a, ptrdiff_t ld, int columns, struct swaps s, bool w
     s.pivots.wide = wide;
     const ptrdiff_t end = s.backwards ? s.rows.from - 1 : s.rows.to, step = way * s.step;
     ptrdiff_t k = s.backwards ? (s.rows.to - s.rows.from - 1) * s.step : 0;
+    ptrdiff_t top = 0; /* the row that x points at */
     for (ptrdiff_t i = s.backwards ? s.rows.to - 1 : s.rows.from; i != end; i += way, k += step) {
         ptrdiff_t p = pivot_at(s.pivots, k);
         OPAQUE(i);
         OPAQUE(p);
         if (i == p) continue;
+        const ptrdiff_t q =
+            PAIRS && !s.backwards && i + 1 != end ? pivot_at(s.pivots, k + step) : p;
+        if (q != p && min(p, q) > i + 1) {
+            if (top != i) {
+                UNROLLED
+                for (int c = 0; c < columns; c++) x[c] += i - top;
+            }
+            ptrdiff_t to_p = p - i, to_q = q - i;
+            OPAQUE(to_p);
+            OPAQUE(to_q);
+            UNROLLED
+            for (int c = 0; c < columns; c++) swap_two(x + c, to_p, to_q);
+            top = ++i + 1, k += step;
+            continue;
+        }
         UNROLLED
-        for (int c = 0; c < columns; c++) exchange(x[c] + i, x[c] + p);
+        for (int c = 0; c < columns; c++) exchange(x[c] + (i - top), x[c] + (p - top));
     }
 }
 
