@@ -8,7 +8,8 @@ bool TYPED(mopa_reflector_workspace)(struct context *context, struct reflector_w
                                      ptrdiff_t m, ptrdiff_t width, ptrdiff_t count)
 {
     enum { TOP = (64 << 10) / sizeof(scalar), PRODUCTS = ROUTINE_BYTES / 3 / sizeof(scalar) };
-    workspace->rows = clamp(TOP / width, width, m);
+    /* On a matrix unit, two products fewer are worth more copying. */
+    workspace->rows = clamp((context->gemm->accepts ? 2 : 1) * TOP / width, width, m);
     workspace->chunk = balanced(max(count, 1), PRODUCTS / width, 16);
     const ptrdiff_t each = round_up(width * (width + workspace->rows), 16);
     workspace->blocks[0] =
