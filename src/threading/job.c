@@ -84,7 +84,7 @@ void mopa_hold_signals(struct hold *hold)
     hold->outermost = mopa_current_hold();
     if (hold->outermost) {
         /* Most are for one cache block on a matrix unit, and too short to look at the clock. */
-        if (++hold->outermost->inner_holds % 8 == 0) admit_signals(hold->outermost);
+        if (++hold->outermost->inner_holds % 32 == 0) admit_signals(hold->outermost);
         return;
     }
     hold->outermost = hold;
