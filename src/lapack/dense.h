@@ -56,8 +56,9 @@ INLINE void note(struct context *context, struct outcome outcome)
 /* A routine on a large matrix runs many jobs, or enters streaming mode many times. */
 INLINE bool holds_signals(ptrdiff_t elements)
 {
-    if (elements < (ptrdiff_t)128 * 128) return false;
-    return masks_signals(TYPE) || mopa_kernels(TYPE)->gemm->thread_limit() > 1;
+    if (elements < (ptrdiff_t)64 * 64) return false;
+    return masks_signals(TYPE) ||
+           (elements >= (ptrdiff_t)128 * 128 && mopa_kernels(TYPE)->gemm->thread_limit() > 1);
 }
 
 /* The most columns that the kernels should take. */
