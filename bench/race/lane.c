@@ -1,6 +1,7 @@
 #include "lane.h"
 
 #include "cpus.h"
+#include "operands.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -57,6 +58,7 @@ static void serve(Lane *lane, int socket)
         if (lane->threads > 1 && lane->pause <= 0) cpus_spread();
         if (order.warm_up) library_time(order.warm_up);
         if (lane->pause > 0 && order.calls) usleep((useconds_t)(lane->pause * 1e6));
+        if (!order.calls) operands_touch(&order.c);
         const double answer = order.calls ? library_time(order.calls) / (double)order.calls
                                           : library_prepare(&order.c, lane->extensions);
         if (!transmit(socket, &answer, sizeof answer)) return;

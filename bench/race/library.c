@@ -130,7 +130,6 @@ bool library_prepare(const Case *c, bool extensions)
     free(call.work);
     call = (Call){.c = *c, .operands = operands_of(c), .batched = extensions && c->batch};
     call.function = extensions && c->packed ? pack_b(c) : find_routine(c);
-    operands_touch(c);
     return call.function && (!routine_takes(case_routine(c), "lwork") || reserve_work());
 }
 

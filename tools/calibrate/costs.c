@@ -80,7 +80,7 @@ static double call_ns(const struct timer *t, void (*function)(void))
     for (int round = 0; round < t->rounds; round++) {
         const int64_t start = now_ns();
         for (int i = 0; i < CALLS; i++) function();
-        times[round] = (double)(now_ns() - start) / CALLS;
+        times[round] = (double)(now_ns() - start) / (double)CALLS;
     }
     return median(times, t->rounds);
 }
@@ -107,7 +107,7 @@ static double cache_mb(const struct timer *t, double cached_ns, double dram_ns)
         const ptrdiff_t bytes = (fits + overflows) / 2;
         *(sweep_ns(t, bytes) < (cached_ns + dram_ns) / 2 ? &fits : &overflows) = bytes;
     }
-    return (double)(fits + overflows) / 2 / MB;
+    return (double)(fits + overflows) / (double)(2 * MB);
 }
 
 static void print_row(const char *name, double measured, double likely, double cautious)
