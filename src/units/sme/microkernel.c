@@ -227,7 +227,7 @@ void add_packing(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
     const ptrdiff_t width = SPAN * lanes(), next = i + width;
     struct loop loop;
     start_loop(&loop, block, i, j, SPAN, TILES / SPAN);
-    loop.a.ahead = 0;
+    loop.a.step = loop.a.count = width, loop.a.ahead = 0; /* as constants, they need no register */
     loop.next_a.at = (const real *)a->view.data + next + l * a->view.step;
     loop.next_a.step = a->view.step;
     loop.next_a.count = block->m - next;

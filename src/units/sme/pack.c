@@ -21,12 +21,16 @@ INLINE void fill_row(const struct transposer *t, int pair, ptrdiff_t row, const 
 INLINE void store_steps(struct transposer *t, zreal4 v, bool adjacent) STREAMING
 {
     const ptrdiff_t each = IS_DOUBLE && !IS_SME2 ? min(lanes(), 4) : 4; /* 128 bits hold two */
-    if (adjacent) store_vectors(4, t->to, min(t->left, each) * lanes(), v, 0);
+    if (adjacent)
+        store_vectors(4, t->to, min(t->left, each) * lanes(), v, 0), t->to += each * lanes();
     UNROLLED
-    for (int q = 0; q < 4; q++)
-        if (!adjacent && q < min(t->left, each))
-            svst1(all_lanes(), t->to + q * t->width, vector_of(v, q));
-    t->left -= each, t->to += each * t->width;
+    for (int q = 0; q < 4; q++) {
+        if (adjacent || q >= each || q >= t->left) continue;
+        svst1(all_lanes(), t->to, vector_of(v, q));
+        t->to += t->width;
+        OPAQUE(t->to);
+    }
+    t->left -= each;
     OPAQUE(t->to);
     OPAQUE(t->left);
 }
@@ -49,15 +53,21 @@ INLINE void exchange_pair(struct transposer *t, int pair, bool adjacent) STREAMI
     }
 }
 
-INLINE void transpose(struct transposer *t, struct pacing *pacing, bool adjacent) STREAMING
+/* GCC has too few registers for this and a cursor, so without pacing there is a loop of its own. */
+INLINE void transpose(struct transposer *t, struct prefetcher *prefetcher, bool adjacent) STREAMING
 {
     for (ptrdiff_t row = 0; row < t->rows; row++)
         fill_row(t, 0, row, t->from + row * t->stride, t->left);
+    while (!prefetcher && t->left > 0) exchange_pair(t, 0, adjacent), exchange_pair(t, 1, adjacent);
+    if (!prefetcher) return;
+    struct pacing pacing;
+    start_pacing(&pacing, prefetcher, 4 * lanes());
     while (t->left > 0) {
-        keep_pace(pacing);
+        keep_pace(&pacing);
         exchange_pair(t, 0, adjacent);
         exchange_pair(t, 1, adjacent);
     }
+    end_pacing(&pacing, prefetcher);
 }
 
 /* A function of its own, since it needs nearly every register. */
@@ -68,13 +78,10 @@ static NOINLINE void transpose_rows(const struct operand *operand, const real *f
     struct transposer t;
     t.from = from, t.to = to, t.stride = stride, t.rows = rows;
     t.width = operand->panels.width, t.ahead = ahead, t.left = depth;
-    struct pacing pacing;
-    start_pacing(&pacing, operand->prefetcher, 4 * lanes());
     if (t.width == lanes())
-        transpose(&t, &pacing, true);
+        transpose(&t, operand->prefetcher, true);
     else
-        transpose(&t, &pacing, false);
-    end_pacing(&pacing, operand->prefetcher);
+        transpose(&t, operand->prefetcher, false);
 }
 
 void pack_transposed(const struct operand *operand, const real *from, ptrdiff_t stride,
