@@ -9,6 +9,8 @@ set(base armv8-a)
 set(sme2_flags "")
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set(base armv8-a+sve2)
+    # It would save registers inside loops, and a store by the core holds up the unit.
+    list(APPEND streaming_flags -fno-shrink-wrap-separate)
     # GCC 15's early register allocator can give two live tuples the same registers when it turns
     # one into SME2's strided kind.
     set(sme2_flags -mearly-ra=none)
