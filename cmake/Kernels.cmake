@@ -7,8 +7,8 @@
 # The variant is the first argument with _ for +, unless CODE names another. Features are those of
 # cpu/cpu.h, and LEVEL is the least value of the knob narrow_extensions that allows the line.
 function(mopa_kernels name)
-    set(families gemm gemv triangles vector factors quantiser)
-    set(structs gemm_kernel gemv_kernel triangle_kernels vector_kernels factor_kernels quantiser)
+    set(families gemm gemv triangles vector factors spectral quantiser)
+    set(structs gemm_kernel gemv_kernel triangle_kernels vector_kernels factor_kernels spectral_kernels quantiser)
     cmake_parse_arguments(arg UNIT "LEVEL;CODE" "NEEDS;${families}" ${ARGN})
     string(REGEX REPLACE "[+].*" "" backend ${name})
     if(NOT arg_CODE)
@@ -32,7 +32,8 @@ endfunction()
 function(mopa_simd_kernels name)
     cmake_parse_arguments(arg "" "" "NARROW_NEEDS" ${ARGN})
     set(blas s d c z)
-    mopa_kernels(${name} ${arg_UNPARSED_ARGUMENTS} gemm ${blas} triangles ${blas} vector ${blas} factors ${blas})
+    mopa_kernels(${name} ${arg_UNPARSED_ARGUMENTS} gemm ${blas} triangles ${blas} vector ${blas} factors ${blas}
+        spectral ${blas})
     mopa_kernels(${name} ${arg_UNPARSED_ARGUMENTS} NEEDS ${arg_NARROW_NEEDS}
         gemm ${MOPA_NARROW_FORMATS} quantiser ${MOPA_NARROW_FORMATS})
 endfunction()

@@ -182,6 +182,168 @@ void MOPA_SYMBOL(zunmqr_)(const char *side, const char *trans, const mopa_int *m
                           void *c, const mopa_int *ldc, void *work, const mopa_int *lwork,
                           mopa_int *info);
 
+/* Symmetric and Hermitian eigenproblems. */
+
+void MOPA_SYMBOL(ssyev_)(const char *jobz, const char *uplo, const mopa_int *n, float *a,
+                         const mopa_int *lda, float *w, float *work, const mopa_int *lwork,
+                         mopa_int *info);
+void MOPA_SYMBOL(dsyev_)(const char *jobz, const char *uplo, const mopa_int *n, double *a,
+                         const mopa_int *lda, double *w, double *work, const mopa_int *lwork,
+                         mopa_int *info);
+void MOPA_SYMBOL(cheev_)(const char *jobz, const char *uplo, const mopa_int *n, void *a,
+                         const mopa_int *lda, float *w, void *work, const mopa_int *lwork,
+                         float *rwork, mopa_int *info);
+void MOPA_SYMBOL(zheev_)(const char *jobz, const char *uplo, const mopa_int *n, void *a,
+                         const mopa_int *lda, double *w, void *work, const mopa_int *lwork,
+                         double *rwork, mopa_int *info);
+
+void MOPA_SYMBOL(ssyevd_)(const char *jobz, const char *uplo, const mopa_int *n, float *a,
+                          const mopa_int *lda, float *w, float *work, const mopa_int *lwork,
+                          mopa_int *iwork, const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(dsyevd_)(const char *jobz, const char *uplo, const mopa_int *n, double *a,
+                          const mopa_int *lda, double *w, double *work, const mopa_int *lwork,
+                          mopa_int *iwork, const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(cheevd_)(const char *jobz, const char *uplo, const mopa_int *n, void *a,
+                          const mopa_int *lda, float *w, void *work, const mopa_int *lwork,
+                          float *rwork, const mopa_int *lrwork, mopa_int *iwork,
+                          const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(zheevd_)(const char *jobz, const char *uplo, const mopa_int *n, void *a,
+                          const mopa_int *lda, double *w, void *work, const mopa_int *lwork,
+                          double *rwork, const mopa_int *lrwork, mopa_int *iwork,
+                          const mopa_int *liwork, mopa_int *info);
+
+void MOPA_SYMBOL(ssyevr_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          float *a, const mopa_int *lda, const float *vl, const float *vu,
+                          const mopa_int *il, const mopa_int *iu, const float *abstol, mopa_int *m,
+                          float *w, float *z, const mopa_int *ldz, mopa_int *isuppz, float *work,
+                          const mopa_int *lwork, mopa_int *iwork, const mopa_int *liwork,
+                          mopa_int *info);
+void MOPA_SYMBOL(dsyevr_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          double *a, const mopa_int *lda, const double *vl, const double *vu,
+                          const mopa_int *il, const mopa_int *iu, const double *abstol, mopa_int *m,
+                          double *w, double *z, const mopa_int *ldz, mopa_int *isuppz, double *work,
+                          const mopa_int *lwork, mopa_int *iwork, const mopa_int *liwork,
+                          mopa_int *info);
+void MOPA_SYMBOL(cheevr_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          void *a, const mopa_int *lda, const float *vl, const float *vu,
+                          const mopa_int *il, const mopa_int *iu, const float *abstol, mopa_int *m,
+                          float *w, void *z, const mopa_int *ldz, mopa_int *isuppz, void *work,
+                          const mopa_int *lwork, float *rwork, const mopa_int *lrwork,
+                          mopa_int *iwork, const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(zheevr_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          void *a, const mopa_int *lda, const double *vl, const double *vu,
+                          const mopa_int *il, const mopa_int *iu, const double *abstol, mopa_int *m,
+                          double *w, void *z, const mopa_int *ldz, mopa_int *isuppz, void *work,
+                          const mopa_int *lwork, double *rwork, const mopa_int *lrwork,
+                          mopa_int *iwork, const mopa_int *liwork, mopa_int *info);
+
+void MOPA_SYMBOL(ssyevx_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          float *a, const mopa_int *lda, const float *vl, const float *vu,
+                          const mopa_int *il, const mopa_int *iu, const float *abstol, mopa_int *m,
+                          float *w, float *z, const mopa_int *ldz, float *work,
+                          const mopa_int *lwork, mopa_int *iwork, mopa_int *ifail, mopa_int *info);
+void MOPA_SYMBOL(dsyevx_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          double *a, const mopa_int *lda, const double *vl, const double *vu,
+                          const mopa_int *il, const mopa_int *iu, const double *abstol, mopa_int *m,
+                          double *w, double *z, const mopa_int *ldz, double *work,
+                          const mopa_int *lwork, mopa_int *iwork, mopa_int *ifail, mopa_int *info);
+void MOPA_SYMBOL(cheevx_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          void *a, const mopa_int *lda, const float *vl, const float *vu,
+                          const mopa_int *il, const mopa_int *iu, const float *abstol, mopa_int *m,
+                          float *w, void *z, const mopa_int *ldz, void *work, const mopa_int *lwork,
+                          float *rwork, mopa_int *iwork, mopa_int *ifail, mopa_int *info);
+void MOPA_SYMBOL(zheevx_)(const char *jobz, const char *range, const char *uplo, const mopa_int *n,
+                          void *a, const mopa_int *lda, const double *vl, const double *vu,
+                          const mopa_int *il, const mopa_int *iu, const double *abstol, mopa_int *m,
+                          double *w, void *z, const mopa_int *ldz, void *work,
+                          const mopa_int *lwork, double *rwork, mopa_int *iwork, mopa_int *ifail,
+                          mopa_int *info);
+
+void MOPA_SYMBOL(ssygvd_)(const mopa_int *itype, const char *jobz, const char *uplo,
+                          const mopa_int *n, float *a, const mopa_int *lda, float *b,
+                          const mopa_int *ldb, float *w, float *work, const mopa_int *lwork,
+                          mopa_int *iwork, const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(dsygvd_)(const mopa_int *itype, const char *jobz, const char *uplo,
+                          const mopa_int *n, double *a, const mopa_int *lda, double *b,
+                          const mopa_int *ldb, double *w, double *work, const mopa_int *lwork,
+                          mopa_int *iwork, const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(chegvd_)(const mopa_int *itype, const char *jobz, const char *uplo,
+                          const mopa_int *n, void *a, const mopa_int *lda, void *b,
+                          const mopa_int *ldb, float *w, void *work, const mopa_int *lwork,
+                          float *rwork, const mopa_int *lrwork, mopa_int *iwork,
+                          const mopa_int *liwork, mopa_int *info);
+void MOPA_SYMBOL(zhegvd_)(const mopa_int *itype, const char *jobz, const char *uplo,
+                          const mopa_int *n, void *a, const mopa_int *lda, void *b,
+                          const mopa_int *ldb, double *w, void *work, const mopa_int *lwork,
+                          double *rwork, const mopa_int *lrwork, mopa_int *iwork,
+                          const mopa_int *liwork, mopa_int *info);
+
+/* The singular value decomposition, and least squares. */
+
+void MOPA_SYMBOL(sgesdd_)(const char *jobz, const mopa_int *m, const mopa_int *n, float *a,
+                          const mopa_int *lda, float *s, float *u, const mopa_int *ldu, float *vt,
+                          const mopa_int *ldvt, float *work, const mopa_int *lwork, mopa_int *iwork,
+                          mopa_int *info);
+void MOPA_SYMBOL(dgesdd_)(const char *jobz, const mopa_int *m, const mopa_int *n, double *a,
+                          const mopa_int *lda, double *s, double *u, const mopa_int *ldu,
+                          double *vt, const mopa_int *ldvt, double *work, const mopa_int *lwork,
+                          mopa_int *iwork, mopa_int *info);
+void MOPA_SYMBOL(cgesdd_)(const char *jobz, const mopa_int *m, const mopa_int *n, void *a,
+                          const mopa_int *lda, float *s, void *u, const mopa_int *ldu, void *vt,
+                          const mopa_int *ldvt, void *work, const mopa_int *lwork, float *rwork,
+                          mopa_int *iwork, mopa_int *info);
+void MOPA_SYMBOL(zgesdd_)(const char *jobz, const mopa_int *m, const mopa_int *n, void *a,
+                          const mopa_int *lda, double *s, void *u, const mopa_int *ldu, void *vt,
+                          const mopa_int *ldvt, void *work, const mopa_int *lwork, double *rwork,
+                          mopa_int *iwork, mopa_int *info);
+
+void MOPA_SYMBOL(sgesvd_)(const char *jobu, const char *jobvt, const mopa_int *m, const mopa_int *n,
+                          float *a, const mopa_int *lda, float *s, float *u, const mopa_int *ldu,
+                          float *vt, const mopa_int *ldvt, float *work, const mopa_int *lwork,
+                          mopa_int *info);
+void MOPA_SYMBOL(dgesvd_)(const char *jobu, const char *jobvt, const mopa_int *m, const mopa_int *n,
+                          double *a, const mopa_int *lda, double *s, double *u, const mopa_int *ldu,
+                          double *vt, const mopa_int *ldvt, double *work, const mopa_int *lwork,
+                          mopa_int *info);
+void MOPA_SYMBOL(cgesvd_)(const char *jobu, const char *jobvt, const mopa_int *m, const mopa_int *n,
+                          void *a, const mopa_int *lda, float *s, void *u, const mopa_int *ldu,
+                          void *vt, const mopa_int *ldvt, void *work, const mopa_int *lwork,
+                          float *rwork, mopa_int *info);
+void MOPA_SYMBOL(zgesvd_)(const char *jobu, const char *jobvt, const mopa_int *m, const mopa_int *n,
+                          void *a, const mopa_int *lda, double *s, void *u, const mopa_int *ldu,
+                          void *vt, const mopa_int *ldvt, void *work, const mopa_int *lwork,
+                          double *rwork, mopa_int *info);
+
+void MOPA_SYMBOL(sgelsd_)(const mopa_int *m, const mopa_int *n, const mopa_int *nrhs, float *a,
+                          const mopa_int *lda, float *b, const mopa_int *ldb, float *s,
+                          const float *rcond, mopa_int *rank, float *work, const mopa_int *lwork,
+                          mopa_int *iwork, mopa_int *info);
+void MOPA_SYMBOL(dgelsd_)(const mopa_int *m, const mopa_int *n, const mopa_int *nrhs, double *a,
+                          const mopa_int *lda, double *b, const mopa_int *ldb, double *s,
+                          const double *rcond, mopa_int *rank, double *work, const mopa_int *lwork,
+                          mopa_int *iwork, mopa_int *info);
+void MOPA_SYMBOL(cgelsd_)(const mopa_int *m, const mopa_int *n, const mopa_int *nrhs, void *a,
+                          const mopa_int *lda, void *b, const mopa_int *ldb, float *s,
+                          const float *rcond, mopa_int *rank, void *work, const mopa_int *lwork,
+                          float *rwork, mopa_int *iwork, mopa_int *info);
+void MOPA_SYMBOL(zgelsd_)(const mopa_int *m, const mopa_int *n, const mopa_int *nrhs, void *a,
+                          const mopa_int *lda, void *b, const mopa_int *ldb, double *s,
+                          const double *rcond, mopa_int *rank, void *work, const mopa_int *lwork,
+                          double *rwork, mopa_int *iwork, mopa_int *info);
+
+void MOPA_SYMBOL(sgels_)(const char *trans, const mopa_int *m, const mopa_int *n,
+                         const mopa_int *nrhs, float *a, const mopa_int *lda, float *b,
+                         const mopa_int *ldb, float *work, const mopa_int *lwork, mopa_int *info);
+void MOPA_SYMBOL(dgels_)(const char *trans, const mopa_int *m, const mopa_int *n,
+                         const mopa_int *nrhs, double *a, const mopa_int *lda, double *b,
+                         const mopa_int *ldb, double *work, const mopa_int *lwork, mopa_int *info);
+void MOPA_SYMBOL(cgels_)(const char *trans, const mopa_int *m, const mopa_int *n,
+                         const mopa_int *nrhs, void *a, const mopa_int *lda, void *b,
+                         const mopa_int *ldb, void *work, const mopa_int *lwork, mopa_int *info);
+void MOPA_SYMBOL(zgels_)(const char *trans, const mopa_int *m, const mopa_int *n,
+                         const mopa_int *nrhs, void *a, const mopa_int *lda, void *b,
+                         const mopa_int *ldb, void *work, const mopa_int *lwork, mopa_int *info);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

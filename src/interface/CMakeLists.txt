@@ -9,7 +9,7 @@ function(mopa_interface target)
     mopa_variants(${target} SOURCES narrow.c TYPES s)
     mopa_variants(${target} TYPES s d c z SOURCES level1.c level2.c extensions.c)
     mopa_variants(${target} TYPES s d c z
-        SOURCES lapack_cholesky.c lapack_lu.c lapack_qr.c lapack_triangles.c)
+        SOURCES lapack_cholesky.c lapack_eigen.c lapack_lu.c lapack_qr.c lapack_svd.c lapack_triangles.c)
 endfunction()
 
 mopa_interface(mopa_interface)

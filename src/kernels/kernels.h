@@ -92,5 +92,6 @@ struct kernels {
     const struct triangle_kernels *triangles; /* trsm and trmm: kernels/triangles/leaf.h */
     const struct vector_kernels *vector;      /* levels 1 and 2: kernels/vector/vector.h */
     const struct factor_kernels *factors;     /* LAPACK's panels: kernels/factor/factor.h */
+    const struct spectral_kernels *spectral;  /* eigenvalues, SVD: kernels/spectral/spectral.h */
     const struct quantiser *quantiser;
 };

@@ -58,10 +58,11 @@ static int append(const char *path, const char *text, int length)
     return error;
 }
 
-/* CBLAS numbers each kind of option from 111, 121, 131 or 141. */
+/* CBLAS numbers each kind of option from 111, 121, 131 or 141. LAPACK's jobs are capitals. */
 static char letter_of(int option)
 {
     static const char letters[][4] = {{'N', 'T', 'C', 'R'}, {'U', 'L'}, {'N', 'U'}, {'L', 'R'}};
+    if (option <= 'Z') return (char)option;
     return letters[(option / 10 - 11) & 3][(option % 10 - 1) & 3];
 }
 

@@ -12,7 +12,7 @@ struct shape {
     int64_t sizes[4];    /* in the order of the arguments */
     int64_t batch;
     int size_count;
-    int layout, options[4]; /* CBLAS values, in the order of the arguments */
+    int layout, options[4]; /* CBLAS values or capitals, in the order of the arguments */
     int beta;               /* BETA() */
     int packed;
 };

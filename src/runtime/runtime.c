@@ -35,6 +35,7 @@ static void fill_gaps(struct kernels *to, const struct kernels *from)
     if (!to->triangles) to->triangles = from->triangles;
     if (!to->vector) to->vector = from->vector;
     if (!to->factors) to->factors = from->factors;
+    if (!to->spectral) to->spectral = from->spectral;
     if (!to->quantiser) to->quantiser = from->quantiser;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 
 INLINE vec vec_fma(vec a, vec b, vec c) { return AVX(fmadd)(a, b, c); }
 INLINE vec vec_max(vec a, vec b) { return AVX(max)(a, b); }
+INLINE vec vec_sqrt(vec v) { return AVX(sqrt)(v); }
 INLINE bool vec_any(vec_mask mask) { return AVX(movemask)((vec)mask) != 0; }
 INLINE int vec_first_lane(vec_mask mask)
 {

@@ -12,6 +12,7 @@ typedef __mmask16 vec_part;
 
 INLINE vec vec_fma(vec a, vec b, vec c) { return AVX512(fmadd)(a, b, c); }
 INLINE vec vec_max(vec a, vec b) { return AVX512(max)(a, b); }
+INLINE vec vec_sqrt(vec v) { return AVX512(sqrt)(v); }
 INLINE vec vec_fma_part(vec a, vec b, vec c, vec_part part)
 {
     return AVX512(mask3_fmadd)(a, b, c, part);

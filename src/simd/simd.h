@@ -4,6 +4,7 @@
  *
  *   vec_fma(a, b, c)           a * b + c, fused if HAS_FMA
  *   vec_max(a, b)              b where a is NaN; b must not be
+ *   vec_sqrt(v)
  *   vec_any(mask)              whether a comparison held in any lane
  *   vec_first_lane(mask)       the first in which it held; there must be one
  *   vec_part_of(n)             the first n lanes, 0 < n < LANES, for the three below

@@ -31,6 +31,22 @@ INLINE vec vec_max(vec a, vec b)
 #endif
 }
 
+INLINE vec vec_sqrt(vec v)
+{
+#if USES_NEON && IS_DOUBLE
+    return vsqrtq_f64(v);
+#elif USES_NEON
+    return vsqrtq_f32(v);
+#elif USES_SSE2 && IS_DOUBLE
+    return _mm_sqrt_pd(v);
+#elif USES_SSE2
+    return _mm_sqrt_ps(v);
+#else
+    for (int i = 0; i < LANES; i++) v[i] = (real)__builtin_sqrt((double)v[i]);
+    return v;
+#endif
+}
+
 INLINE bool vec_any(vec_mask mask)
 {
 #if USES_NEON

@@ -100,7 +100,7 @@ llvm-objdump-19 --macho -d --no-show-raw-insn --no-leading-addr $lapack |
     sort | uniq -c >jumps
 [[ $(<jumps) =~ ^\ *[0-9]{4}\ right$ ]] || die "wrong jumps: $(<jumps)"
 llvm-nm-19 -m -u $lapack | sed -n 's/.* \(_.*NEWLAPACK\) (from Accelerate)$/\1/p' | sort >theirs
-grep -F "_dsyev\$NEWLAPACK" theirs
+grep -F "_dgeev\$NEWLAPACK" theirs
 [[ -z $(comm -12 ours theirs) ]] || die "$lapack takes from Accelerate: $(comm -12 ours theirs)"
 ! llvm-nm-19 -m -u $lapack | grep -F '(from Accelerate)' | grep -v 'weak external .*NEWLAPACK ' ||
     die "$lapack needs those"

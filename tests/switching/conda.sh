@@ -40,7 +40,7 @@ test_conda() {
     expect "runs on Mopa" -- mopa-conda on "$environment"
     expect "runs on Mopa" -- mopa-conda status "$environment"
     # The singular value decomposition is the reference's, and its QR is ours.
-    expect "loaded: lapack mopa ." "mopa: "{dgemm,dgesv,dpotrf,dgeqrf}" " -- "$python" "$here/factor.py"
+    expect "loaded: lapack mopa ." "mopa: "{dgemm,dgesv,dpotrf,dgesdd}" " -- "$python" "$here/factor.py"
     expect "mopa threads: "{1,2}" mean: 2400.0" " threads="{1,2} -- \
         env MOPA_SME_UNITS=2 "$python" "$root/examples/multiply.py"
 

@@ -1,0 +1,22 @@
+/* The table of spectral.h, for one type and instruction set. */
+#include "kernels/spectral/reductions.h"
+#if !IS_COMPLEX
+#include "kernels/spectral/bisection.h"
+#include "kernels/spectral/iterations.h"
+#include "kernels/spectral/secular.h"
+#endif
+
+const struct spectral_kernels VARIANT(mopa_spectral) = {
+    .largest = largest,
+    .tridiagonalise = tridiagonalise,
+    .bidiagonalise = bidiagonalise,
+#if !IS_COMPLEX
+    .iterate_tridiagonal = iterate_tridiagonal,
+    .iterate_bidiagonal = iterate_bidiagonal,
+    .bisect = bisect,
+    .find_roots = find_roots,
+    .fit_weights = fit_weights,
+    .normalise = normalise,
+    .secular_row = secular_row,
+#endif
+};
