@@ -36,6 +36,11 @@ def pca(count: int, features: int) -> Program:
     return lambda: PCA(30, random_state=0).fit_transform(x)
 
 
+def full_pca() -> Program:
+    x, _ = samples(4000, 400)
+    return lambda: PCA(svd_solver="full").fit(x).explained_variance_
+
+
 def ridge() -> Program:
     x, y = samples(6000, 400)
     return lambda: cross_val_score(make_pipeline(StandardScaler(), Ridge()), x, y)
@@ -85,7 +90,7 @@ def least_squares() -> Program:
 
 
 def alternating() -> Program:
-    """Independent components: products, which Mopa takes, in turn with eigh, which it leaves."""
+    """Independent components: products in turn with eigh."""
     x = samples(2000, 200)[0] ** 3
     x = x / x.std(axis=0)
 
@@ -123,6 +128,7 @@ GROUPS: dict[str, dict[str, Callable[[], Program]]] = {
     "programs": {
         "program.pca-tall": partial(pca, 20000, 400),
         "program.pca-wide": partial(pca, 2000, 1500),
+        "program.pca-full": full_pca,
         "program.ridge": ridge,
         "program.k-means": kmeans,
         "program.gaussian-process": gaussian_process,

@@ -65,7 +65,11 @@ template <class Real, bool Complex> void call_typed(const Call &call, long count
     const size_t length = 1;
     int *const pivots = operands.pivots;
     void *const work = call.work;
-    int o[4] = {}, info = 0;
+    void *const u = call.u, *const vt = call.vt, *const rwork = call.rwork,
+                *const iwork = call.iwork;
+    const int spare = call.spare, ldvt = m < n && !__builtin_strchr(letters, 'A') ? m : n;
+    const Real *const zero = values[0];
+    int o[4] = {}, info = 0, found = 0;
     for (int i = 0; letters[i]; i++) o[i] = cblas_option(&x, i);
 
     Real *const result = reinterpret_cast<Real *>(c.data);

@@ -14,6 +14,8 @@ typedef struct {
     void *packed; /* or mopa_?gemm_packed, with this as B */
     void *work;   /* LAPACK's workspace, of lwork elements */
     int lwork;
+    void *u, *vt, *rwork, *iwork; /* what a decomposition needs besides its operands */
+    int spare;                    /* the elements in each of the last two */
 } Call;
 
 /* A routine that overwrites its input takes the next of the operands' copies each time. */

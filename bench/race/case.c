@@ -13,6 +13,7 @@ int case_side(const Case *c, char letter)
     case 's': return c->letters[0] == 'L' ? c->m : c->n;
     case 'i': return c->letters[0] == 'N' ? c->n : c->m;
     case 'o': return c->letters[0] == 'N' ? c->m : c->n;
+    case 'w': return c->m > c->n ? c->m : c->n;
     default: return 1;
     }
 }

@@ -4,6 +4,7 @@
 #include "clock.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,22 @@ static bool reserve_work(void)
     return call.work;
 }
 
+/* Room for any library's vectors, rwork and iwork, in one block. Few of its pages are touched. */
+static bool reserve_spare(const Case *c)
+{
+    const size_t most = (size_t)case_side(c, 'w'), least = (size_t)c->m + (size_t)c->n - most;
+    const size_t vectors = 2 * most * (strchr(c->letters, 'A') ? most : least);
+    const size_t spare = (most + 1000) * (7 * least + 2 * (size_t)c->k + 10);
+    double *const block = spare <= INT_MAX ? calloc(2 * (vectors + spare), sizeof *block) : NULL;
+    if (!block) return false;
+    call.u = block;
+    call.vt = block + vectors;
+    call.rwork = block + (2 * vectors);
+    call.iwork = block + (2 * vectors) + spare;
+    call.spare = (int)spare;
+    return true;
+}
+
 static Function find_routine(const Case *c)
 {
     char name[ROUTINE_NAME_SIZE], symbol[NAME_SIZE];
@@ -128,8 +145,10 @@ bool library_prepare(const Case *c, bool extensions)
 {
     if (call.packed) ((void (*)(void *))find("mopa_packed_free"))(call.packed);
     free(call.work);
+    free(call.u);
     call = (Call){.c = *c, .operands = operands_of(c), .batched = extensions && c->batch};
     call.function = extensions && c->packed ? pack_b(c) : find_routine(c);
+    if (case_has(c, FREE_SIGNS) && !reserve_spare(c)) return false;
     return call.function && (!routine_takes(case_routine(c), "lwork") || reserve_work());
 }
 

@@ -249,6 +249,9 @@ static bool matches(const Case *c, const Matrix *x, double terms)
     const char *kept = kept_result(x);
     const size_t count = x->written ? x->bytes / real_size(c) : 0;
     for (size_t i = 0; i < count; i++) {
+        if (case_has(c, FREE_SIGNS) &&
+            i % (x->step / real_size(c)) / parts(c) % (size_t)x->ld >= (size_t)c->n)
+            continue;
         const double expected = get(c, kept, i);
         if (!(fabs(get(c, x->data, i) - expected) <= tolerance * (fabs(expected) + size)))
             return false;
@@ -261,5 +264,5 @@ bool operands_result_matches(const Case *c)
     const Operands o = operands_of(c);
     const double results = (double)o.c.rows * o.c.columns * case_products(c) * (double)parts(c);
     const double terms = case_flops(c) / 2 / results;
-    return matches(c, &o.b, terms) && matches(c, &o.c, terms);
+    return (case_has(c, FREE_SIGNS) || matches(c, &o.b, terms)) && matches(c, &o.c, terms);
 }

@@ -106,7 +106,7 @@ static bool read_word(const char *word, bool first, Draft *d)
         c->scaled = true;
     } else if (strcasecmp(word, "negated") == 0) {
         c->scaled = c->negated = true;
-    } else if (length < sizeof c->letters && strspn(word, "LRUNTClruntc") == length) {
+    } else if (length < sizeof c->letters && strspn(word, "LRUNTCVSAlruntcvsa") == length) {
         for (size_t i = 0; i <= length; i++) c->letters[i] = (char)toupper((unsigned char)word[i]);
     } else {
         return skip(&word, "inc") ? read_increments(word, c) : read_sizes(word, d);
@@ -127,6 +127,8 @@ static const char *option_letters(const Case *c, char code)
     case 'u': return "LU";
     case 'd': return "NU";
     case 'h': return "NC";
+    case 'j': return "VN";
+    case 'v': return "SNA";
     case 'y': return case_is_complex(c) || case_has(c, FORTRAN) ? "NT" : "NTC";
     default: return "NTC";
     }

@@ -18,6 +18,8 @@ enum {
     REFLECTS = 64, /* k counts reflectors */
     FORTRAN = 128,
     LAPACK = FORTRAN | FRESH,
+    FREE_SIGNS = 256, /* only the first n rows of c are the same in every library */
+    DECOMPOSES = LAPACK | WRITES_B | FREE_SIGNS,
 };
 
 enum { ROUTINE_NAME_SIZE = 16 };

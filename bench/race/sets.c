@@ -209,5 +209,39 @@ const Set sets[] = {
      .target = 1.1,
      .patterns = "s,d:getrf,potrf,geqrf:1000,2000:mix1 c,z:getrf,potrf,geqrf:1000:mix1 "
                  "d:getri,potri,trtri,orgqr,ormqr,gesv,posv:1000:mix1"},
+    {.name = "eigen-tiny",
+     .title = "symmetric eigenproblems with vectors, to order 16",
+     .target = 2,
+     .patterns = "all:syevd,heevd,syevr,heevr:VL:2,3,4,6,8,12,16"},
+    {.name = "eigen",
+     .title = "the same to order 300",
+     .target = 1.7,
+     .patterns = "all:syevd,heevd,syevr,heevr:VL:17~40,40~110,110~300"},
+    {.name = "eigen-large",
+     .title = "the same to order 2000",
+     .target = 1.4,
+     .patterns = "all:syevd,heevd:VL:500,1000 "
+                 "s,d:syevd:VL:2000"},
+    {.name = "svd-tiny",
+     .title = "the SVD with vectors and least squares, to order 16",
+     .target = 2,
+     .patterns = "all:gesdd:S:2,3,4,6,8,12,16,16x4,3x9 "
+                 "all:gelsd,gels:3x3x1,8x4x1,16x12x2,5x10x1"},
+    {.name = "svd",
+     .title = "the same to order 300",
+     .target = 1.5,
+     .patterns = "all:gesdd:S:17~40,40~110,110~300,17~300x17~300,1000x50 "
+                 "all:gelsd,gels:17~300x17~300x1,2000x17~300x2"},
+    {.name = "svd-large",
+     .title = "the same to order 2000",
+     .target = 1.3,
+     .patterns = "all:gesdd:S:500,1000 "
+                 "s,d:gesdd:S:2000,8000x400 "
+                 "all:gelsd,gels:2000x1000x1"},
+    {.name = "values",
+     .title = "eigenvalues and singular values alone",
+     .target = 1,
+     .patterns = "all:syevd,heevd:NL:2,3,4,8,16,17~100,100~500 "
+                 "all:gesdd:N:2,3,4,8,16,17~100,100~500"},
     {.name = NULL},
 };

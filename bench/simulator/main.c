@@ -19,7 +19,7 @@
 static const char USAGE[] =
     "usage: mopa-simulate [OPTION]... [ROUTINE:ORDER]...\n"
     "Prints simulated speed-ups over one core. A routine is dgemm, dgetrf, dpotrf, dgeqrf, dtrsm,\n"
-    "dsyrk, dtrtri, dsymv or sgetrf.\n"
+    "dsyrk, dtrtri, dsymv, dsyevd, dgesdd or sgetrf.\n"
     "  --cores N,N...   up to 64 (8,16,64)\n"
     "  --slow N         so many of them run at a third of the speed\n"
     "  --cluster N      so many share a cache (all)\n"
@@ -27,9 +27,22 @@ static const char USAGE[] =
     "  --check          also measure real threads, on a machine that has the cores\n"
     "  --timeline FILE  draw the last run as SVG, in which idle time is white\n";
 
-static const char *const ROUTINES[] = {"dgemm", "dgetrf", "dpotrf", "dgeqrf", "dtrsm",
-                                       "dsyrk", "dtrtri", "dsymv",  "sgetrf"};
-enum routine { GEMM, GETRF, POTRF, GEQRF, TRSM, SYRK, TRTRI, SYMV, SGETRF, ROUTINE_COUNT };
+static const char *const ROUTINES[] = {"dgemm",  "dgetrf", "dpotrf", "dgeqrf", "dtrsm", "dsyrk",
+                                       "dtrtri", "dsymv",  "dsyevd", "dgesdd", "sgetrf"};
+enum routine {
+    GEMM,
+    GETRF,
+    POTRF,
+    GEQRF,
+    TRSM,
+    SYRK,
+    TRTRI,
+    SYMV,
+    SYEVD,
+    GESDD,
+    SGETRF,
+    ROUTINE_COUNT
+};
 enum { MOST_ROUNDS = 99, MOST_COUNTS = 16 };
 
 static struct {
@@ -80,6 +93,21 @@ static void fill(struct problem p, double *a)
         for (size_t i = 0; i < n; i++) a[i * (n + 1)] = p.n;
 }
 
+/* With vectors. The workspace is kept, so that only the first call meets new pages. */
+static int decompose(struct problem p, double *a, double *u, double *vt)
+{
+    static double *work;
+    const int n = p.n, size = 4 * n * n + 8 * n;
+    if (!work && !(work = calloc((size_t)size + 9 * (size_t)n, sizeof *work))) return 1;
+    double *const values = work + size;
+    int *const iwork = (int *)(values + n), info = 0;
+    if (p.routine == SYEVD)
+        CALL(dsyevd_)("V", "L", &n, a, &n, values, work, &size, iwork, &(int){8 * n}, &info);
+    else
+        CALL(dgesdd_)("S", &n, &n, a, &n, values, u, &n, vt, &n, work, &size, iwork, &info);
+    return info;
+}
+
 static void call(struct problem p, double *a, double *b, double *c)
 {
     const int n = p.n, work = 64 * n;
@@ -101,6 +129,8 @@ static void call(struct problem p, double *a, double *b, double *c)
         break;
     case TRTRI: CALL(dtrtri_)("L", "N", &n, a, &n, &info); break;
     case SYMV: CALL(cblas_dsymv)(CblasColMajor, CblasLower, n, 1, a, n, b, 1, 0, c, 1); break;
+    case SYEVD:
+    case GESDD: info = decompose(p, a, b, c); break;
     default: CALL(sgetrf_)(&n, &n, (float *)a, &n, (int *)c, &info); break;
     }
     if (info) _exit(1);

@@ -156,6 +156,16 @@ class Race(Scratch):
             self.assertEqual(len(cases), len(listed(*words)))
             self.assertRegex(done.stdout, r"(dotc|hpr2|her2k|unmqr) +[\d.]+x \([\d.]+x\)")
 
+    def test_every_decomposition_is_called_with_valid_arguments(self):
+        words = (
+            "all:syev,syevd,syevr,heev,heevd,heevr:VU:19",
+            "d,c:gesdd:A:9x21",
+            "d,c:gesvd:NS:21x9",
+            "d,c:gelsd,gels:21x9x2,9x21x2",
+        )
+        done, cases = self.race("-v", "MOPA_BACKEND=generic", "--quick", *words)
+        self.assertEqual((done.returncode, done.stderr, len(cases)), (0, "", 24), done.stdout)
+
     def test_another_lapack_accepts_every_call(self):
         lapack = ctypes.util.find_library("lapack")
         done, cases = self.race("-q", "--mopa", lapack, "--peer", lapack, "-f", SMALL, "lapack")

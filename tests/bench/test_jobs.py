@@ -26,8 +26,8 @@ class Jobs(unittest.TestCase):
         self.assertRegex(done.stdout, r"Mopa: [1-9]\d+ imports switched")
         self.assertRegex(done.stdout, r"start.numpy .* ms")
         losses = re.findall(r"^  (\S+)", done.stdout.split("Losses:")[1], re.MULTILINE)
-        self.assertEqual(len(set(losses)), 24)
-        self.assertIn("8 of 8 under 1000.00x", done.stdout)
+        self.assertEqual(len(set(losses)), 25)
+        self.assertIn("9 of 9 under 1000.00x", done.stdout)
 
     def test_a_python_on_the_wrong_library_is_refused(self):
         for python, why in ((sys.executable, "not on Mopa"), (MOPA, "has loaded Mopa")):
