@@ -123,6 +123,43 @@ START_TEST(small_singular_values_are_accurate)
 }
 END_TEST
 
+/* The second element of the first row is too small to reflect, and the first is not real. */
+START_TEST(tiny_elements_leave_an_identity_alone)
+{
+    start(_i);
+    const struct matrix a = zeros(17, 17);
+    for (int i = 0; i < a.n; i++) AT(a, i, i) = 1;
+    AT(a, 0, 1) = ldexp(1, is_single() ? -38 : -133) * (is_complex() ? I : 1);
+    AT(a, 0, 2) = ldexp(1, is_single() ? -49 : -116);
+    const struct result r = run(call_on(GESDD, a));
+    for (int j = 0; j < a.n; j++) ck_assert_double_eq_tol(r.values[j], 1, 16 * epsilon());
+}
+END_TEST
+
+/* D T D, where T has 2 between two -1s and so the determinant n + 1. */
+START_TEST(small_eigenvalues_of_graded_matrices_are_accurate)
+{
+    start(_i);
+    for (int n = 5; n < 70; n += 4, free_matrices()) {
+        const struct matrix a = zeros(n, n);
+        const int range = is_single() ? 14 : 33;
+        int exponent = 0;
+        for (int i = 0; i < n; i++) {
+            const int own = -range * i / n, next = -range * (i + 1) / n;
+            AT(a, i, i) = ldexp(2, 2 * own);
+            if (i + 1 < n) AT(a, i + 1, i) = AT(a, i, i + 1) = ldexp(-1, own + next);
+            exponent += 2 * own;
+        }
+        for (int vectors = 0; vectors <= (n <= 25); vectors++) {
+            const struct result r = run((struct call){SYEVD, "NV"[vectors], .uplo = 'L', .a = a});
+            double error = exponent + log2(n + 1);
+            for (int j = 0; j < n; j++) error -= log2(r.values[j]);
+            require(fabs(error) < 4096 * epsilon(), "order %d: 2^%g too small", n, error);
+        }
+    }
+}
+END_TEST
+
 START_TEST(failures_are_reported)
 {
     start(_i);
@@ -148,6 +185,8 @@ Suite *test_suite(void)
     tcase_add_test(values, a_query_asks_for_enough);
     tcase_add_loop_test(values, diagonal_matrices_are_exact, 0, 4);
     tcase_add_loop_test(values, small_singular_values_are_accurate, 0, 4);
+    tcase_add_loop_test(values, tiny_elements_leave_an_identity_alone, 0, 4);
+    tcase_add_loop_test(values, small_eigenvalues_of_graded_matrices_are_accurate, 0, 4);
     tcase_add_loop_test(values, failures_are_reported, 0, 4);
     suite_add_tcase(suite, values);
     return suite;

@@ -17,26 +17,26 @@ INLINE real with_sign_of(real size, real x)
 }
 
 /* Turns (f, g) into (r, 0), with c >= 0. */
-struct rotation {
+struct givens {
     real c, s, r;
 };
 
-static NOINLINE struct rotation scaled_rotation(real f, real g)
+static NOINLINE struct givens scaled_rotation(real f, real g)
 {
-    if (g == 0) return (struct rotation){1, 0, f};
+    if (g == 0) return (struct givens){1, 0, f};
     const real scale = unit_scale(greater(absolute(f), absolute(g)));
     f *= scale;
     g *= scale;
     const real r = with_sign_of(square_root(fused(f, f, g * g)), f);
-    return (struct rotation){f / r, g / r, r / scale};
+    return (struct givens){f / r, g / r, r / scale};
 }
 
-INLINE struct rotation rotation_of(real f, real g)
+INLINE struct givens rotation_of(real f, real g)
 {
     const real sum = fused(f, f, g * g), least = LEAST_NORMAL / EPSILON;
     if (UNLIKELY(sum < least || sum > 1 / least)) return scaled_rotation(f, g);
     const real r = with_sign_of(square_root(sum), f);
-    return (struct rotation){f / r, g / r, r};
+    return (struct givens){f / r, g / r, r};
 }
 
 INLINE real length_of(real f, real g) { return absolute(rotation_of(f, g).r); }
@@ -91,7 +91,7 @@ static void solve_symmetric_pair(real *d, real b, ptrdiff_t j, const struct basi
     d[j + 1] = fused(d[j], d[j + 1], -b * b) / large;
     d[j] = large;
     if (!vectors->length) return;
-    const struct rotation g = rotation_of(gap < 0 ? gap - root : gap + root, 2 * b);
+    const struct givens g = rotation_of(gap < 0 ? gap - root : gap + root, 2 * b);
     const real sign = gap == 0 && b > 0 ? 1 : -1;
     if ((sum < 0) == (gap < 0))
         rotate(vectors, j, j + 1, sign * g.c, sign * g.s);
@@ -108,7 +108,7 @@ INLINE void symmetric_sweep(struct walk w, ptrdiff_t near, ptrdiff_t far,
     real lead = w.d[far * w.way] - corner +
                 square / (half + with_sign_of(square_root(fused(half, half, square)), half));
     real moved = 0; /* from the next diagonal element to the last */
-    struct rotation g = {1, 1, 0};
+    struct givens g = {1, 1, 0};
     for (ptrdiff_t i = far - 1; i >= near; i--) {
         const ptrdiff_t here = i * w.way, behind = here + w.way;
         const real joint = g.c * w.e[here], diagonal = w.d[behind] - moved;
@@ -194,7 +194,7 @@ static void solve_triangular_pair(real *d, real g, ptrdiff_t j, const struct bas
     d[j + 1] = f / d[j] * h;
     if (!left->length && !right->length) return;
     /* The right vector is along (f g, large^2 - f^2), here without cancellation. */
-    const struct rotation v =
+    const struct givens v =
         rotation_of(2 * f, (g / (outer + sum) + g / (inner + gap)) * (large + absolute(f)));
     const real c = fused(f, v.c, g * v.s) / d[j], s = h * v.s / d[j];
     rotate(right, j, j + 1, flipped ? s : v.c, flipped ? c : v.s);
@@ -205,7 +205,7 @@ static void solve_triangular_pair(real *d, real g, ptrdiff_t j, const struct bas
 INLINE void unshifted_sweep(struct walk w, ptrdiff_t end, const struct basis *left,
                             const struct basis *right)
 {
-    struct rotation columns = {1, 0, 0}, rows = {1, 0, 0};
+    struct givens columns = {1, 0, 0}, rows = {1, 0, 0};
     for (ptrdiff_t i = 0; i != end * w.way; i += w.way) {
         columns = rotation_of(w.d[i] * columns.c, w.e[i]);
         if (i) w.e[i - w.way] = rows.s * columns.r;
@@ -224,9 +224,9 @@ INLINE void shifted_sweep(struct walk w, ptrdiff_t end, real shift, const struct
 {
     real diagonal = w.d[0];
     real lead = (absolute(diagonal) - shift) * (with_sign_of(1, diagonal) + shift / diagonal);
-    struct rotation rows = {1, 1, 0};
+    struct givens rows = {1, 1, 0};
     for (ptrdiff_t i = 0; i != end * w.way; i += w.way) {
-        const struct rotation columns = rotation_of(lead, rows.s * w.e[i]);
+        const struct givens columns = rotation_of(lead, rows.s * w.e[i]);
         const real joint = rows.c * w.e[i], next = w.d[i + w.way];
         if (i) w.e[i - w.way] = columns.r;
         rows = rotation_of(fused(columns.c, diagonal, columns.s * joint), columns.s * next);
@@ -267,7 +267,7 @@ INLINE void fold_extra_column(ptrdiff_t n, real *d, real *e, const struct basis 
 {
     real outside = e[n - 1];
     for (ptrdiff_t i = n - 1; i >= 0; i--) {
-        const struct rotation g = rotation_of(d[i], outside);
+        const struct givens g = rotation_of(d[i], outside);
         d[i] = g.r;
         if (i) outside = -g.s * e[i - 1], e[i - 1] *= g.c;
         rotate(right, i, n, g.c, g.s);

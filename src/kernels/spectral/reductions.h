@@ -72,7 +72,8 @@ static struct reflector make_reflector(scalar *x, ptrdiff_t head, ptrdiff_t end,
         squares = vec_fma(below, below, squares);
     }
     real tail = vec_sum(squares);
-    if (UNLIKELY(tail < negligible)) {
+    const bool dropped = UNLIKELY(tail < negligible);
+    if (dropped) {
         for (; end > head + 1; end--) x[end - 1] = 0;
         tail = 0;
     }
@@ -82,7 +83,8 @@ static struct reflector make_reflector(scalar *x, ptrdiff_t head, ptrdiff_t end,
     if (rest > 0 && sum > enough) {
         h.beta = signbit(re) ? square_root(sum) : -square_root(sum);
         const real gap = re - h.beta;
-        scale = h.scale = IS_COMPLEX ? make_scalar(gap, -im) / fused(gap, gap, im * im) : 1 / gap;
+        scale = IS_COMPLEX ? make_scalar(gap, -im) / fused(gap, gap, im * im) : 1 / gap;
+        h.scale = dropped ? 0 : scale; /* the column as it came is then no multiple of v */
         h.tau = make_scalar(-gap, -im) / h.beta;
     } else if (head + 1 < end || im != 0) {
         VARIANT(mopa_factors).qr(end - head, 1, x + head, end, &h.tau);
@@ -431,7 +433,7 @@ INLINE void finish_product(const struct pass *pass, struct reflector h)
         store_vector(pass->q + i, times_scalar(sum, h.scale));
     }
     if (h.scale != 0 || h.tau == 0) return;
-    /* The row was so small that the sums may have underflowed. */
+    /* The row was so small that the sums may have underflowed, or hold what was dropped. */
     for (ptrdiff_t j = pass->columns.from; j < pass->columns.to; j++)
         EACH_VECTOR (i, pass->rows)
             store_vector(pass->q + i,

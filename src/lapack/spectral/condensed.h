@@ -81,8 +81,8 @@ INLINE void lay_out_condensed(struct condensed *p, struct arena *arena, bool rig
     p->secular = take(arena, min(ld, WIDEST_SECULAR) * n, sizeof(real));
 }
 
-/* By divide and conquer. The values have the same bits with and without vectors. It returns false
- * if an iteration did not converge. */
+/* By divide and conquer, but for some graded matrices. It returns false if an iteration did not
+ * converge. */
 bool REAL_TYPED(mopa_solve_condensed)(struct condensed *p);
 
 /* Some eigenvalues of a tridiagonal matrix, which is only read. `wanted` counts from the least. */

@@ -211,7 +211,7 @@ static void deflate(struct join *j, const int *sorted, ptrdiff_t count, real tol
 /* Threads share a stage of the secular equation, or the rows of its vectors, in such pieces. */
 enum { PIECE = 32, LEAST_TO_SHARE = 4 * PIECE };
 
-struct stage {
+struct secular_stage {
     const struct join *join;
     secular_fn *run;
     int side;
@@ -221,7 +221,7 @@ struct stage {
 
 static void run_piece(void *context, ptrdiff_t piece)
 {
-    const struct stage *stage = context;
+    const struct secular_stage *stage = context;
     const struct join *j = stage->join;
     const struct range own = {piece * PIECE, min((piece + 1) * PIECE, j->k)};
     if (stage->run) stage->run(&j->equation, own);
@@ -237,7 +237,7 @@ static void share(struct solver *s, bool worthwhile, ptrdiff_t count, task_fn *r
     mopa_parallel(threads, count, run, context);
 }
 
-static void run_stage(struct stage stage)
+static void run_stage(struct secular_stage stage)
 {
     const ptrdiff_t k = stage.join->k;
     share(stage.join->solver, k >= LEAST_TO_SHARE, ceil_div(k, PIECE), run_piece, &stage);
@@ -272,10 +272,10 @@ static void solve_equation(struct join *j, real tolerance)
     }
     if (p->singular && j->k > 1) poles[1] = greater(poles[1], tolerance);
     s->total += s->total * EPSILON * (real)j->k; /* so that it bounds the last root */
-    run_stage((struct stage){.join = j, .run = j->solver->kernels->find_roots});
+    run_stage((struct secular_stage){.join = j, .run = j->solver->kernels->find_roots});
     if (!j->node.has_parent && !p->vectors[RIGHT] && !p->vectors[LEFT]) return;
-    run_stage((struct stage){.join = j, .run = j->solver->kernels->fit_weights});
-    run_stage((struct stage){.join = j, .run = j->solver->kernels->normalise});
+    run_stage((struct secular_stage){.join = j, .run = j->solver->kernels->fit_weights});
+    run_stage((struct secular_stage){.join = j, .run = j->solver->kernels->normalise});
 }
 
 INLINE void copy_rows(struct dense to, ptrdiff_t to_column, struct dense from, ptrdiff_t column,
@@ -326,7 +326,7 @@ static void multiply_vectors(struct join *j, int side, const int *destinations)
         width = min(balanced(j->k, WIDEST_SECULAR, 16), j->k - done);
         const struct dense rows = {p->secular + j->node.first * min(p->ld, WIDEST_SECULAR), width,
                                    j->k, spread(width)};
-        run_stage((struct stage){j, NULL, side, {done, done + width}, rows});
+        run_stage((struct secular_stage){j, NULL, side, {done, done + width}, rows});
         for (int lower = 0; lower < 2; lower++) {
             const ptrdiff_t row = lower ? j->top : 0, height = lower ? q.m - j->top : j->top;
             const ptrdiff_t skipped = lower ? counts[TOP] : 0,
@@ -467,6 +467,32 @@ INLINE bool splits(const struct condensed *p, ptrdiff_t i)
     return absolute(p->e[i]) <= greater(EPSILON / 2 * beside, LEAST_NORMAL / EPSILON);
 }
 
+/* Divide and conquer errs by a fraction of the norm, which would swamp the small eigenvalues of a
+ * graded matrix. The reference finds those by QR iteration, unless it has many vectors to rotate.
+ */
+static bool needs_iteration(const struct condensed *p)
+{
+    enum { REFERENCE_LEAF = 25, GRADE = IS_DOUBLE ? 1 << 20 : 1 << 10 };
+    if (p->singular || (p->vectors[RIGHT] && p->n > REFERENCE_LEAF)) return false;
+    const real small = tridiagonal_norm(p->n, p->d, p->e) / GRADE;
+    for (ptrdiff_t i = 0; i < p->n; i++)
+        if (absolute(p->d[i]) < small && (i == 0 || absolute(p->e[i - 1]) < small) &&
+            (i == p->n - 1 || absolute(p->e[i]) < small))
+            return true;
+    return false;
+}
+
+static bool iterate_whole(const struct condensed *p)
+{
+    real *const z = p->vectors[RIGHT];
+    for (ptrdiff_t j = 0; z && j < p->n; j++)
+        for (ptrdiff_t i = 0; i < p->n; i++) z[i + j * p->ld] = (real)(i == j);
+    const struct basis vectors = {z, p->ld, z ? p->n : 0, 1, 1};
+    const bool converged = spectral_kernels()->iterate_tridiagonal(p->n, p->d, p->e, &vectors);
+    for (int j = 0; j < p->n; j++) insert(p->order, j, j, p->d);
+    return converged;
+}
+
 bool TYPED(mopa_solve_condensed)(struct condensed *p)
 {
     struct solver s = {p, spectral_kernels(), new_context(), false};
@@ -474,6 +500,7 @@ bool TYPED(mopa_solve_condensed)(struct condensed *p)
         solve_leaf(&s, (struct node){0, p->n, false, false});
         return !s.failed;
     }
+    if (needs_iteration(p)) return iterate_whole(p);
     HOLD_SIGNALS_IF((p->vectors[RIGHT] || p->vectors[LEFT]) && holds_signals(p->n * p->n));
     for (int side = RIGHT; side <= LEFT; side++)
         if (p->vectors[side]) memset(p->vectors[side], 0, (size_t)(p->ld * p->n) * sizeof(real));

@@ -60,7 +60,7 @@ static void bisect_values(struct eigenproblem *p, const real *d, const real *e, 
 
 /* With memory. */
 
-struct layout {
+struct eigen_arrays {
     struct reduction reduction;
     struct condensed condensed;
     scalar *panel; /* for deferred updates, and then again with each pair of columns exchanged */
@@ -75,7 +75,7 @@ INLINE bool defers(ptrdiff_t n)
            n * n / 2 * (ptrdiff_t)sizeof(scalar) > mopa_tuning.eigen_defer_bytes;
 }
 
-static void tridiagonalise(struct context *context, const struct layout *l)
+static void tridiagonalise(struct context *context, const struct eigen_arrays *l)
 {
     const struct reduction *const r = &l->reduction;
     ptrdiff_t done = 0;
@@ -94,7 +94,7 @@ static void tridiagonalise(struct context *context, const struct layout *l)
     spectral_kernels()->tridiagonalise(r, done, NULL);
 }
 
-INLINE void lay_out(struct layout *l, struct arena *arena, const struct eigenproblem *p)
+INLINE void lay_out(struct eigen_arrays *l, struct arena *arena, const struct eigenproblem *p)
 {
     const ptrdiff_t n = l->condensed.n = p->a.n;
     lay_out_reduction(&l->reduction, arena, n, n, false);
@@ -108,7 +108,8 @@ INLINE void lay_out(struct layout *l, struct arena *arena, const struct eigenpro
 
 /* The reference solves an upper triangle's tridiagonal matrix from the other end, which decides the
  * vectors' signs. The matrix in `l` is kept. */
-static bool divide_and_conquer(struct context *context, struct layout *l, bool upper, bool vectors)
+static bool divide_and_conquer(struct context *context, struct eigen_arrays *l, bool upper,
+                               bool vectors)
 {
     struct condensed *const c = &l->condensed;
     for (ptrdiff_t i = 0; i < c->n; i++) c->d[i] = l->d[upper ? c->n - 1 - i : i];
@@ -125,8 +126,8 @@ static bool divide_and_conquer(struct context *context, struct layout *l, bool u
 INLINE bool is_few(ptrdiff_t count, ptrdiff_t n) { return n > LEAF_ORDER && count * 6 <= n; }
 
 /* Leaves the wanted values, and the tridiagonal matrix's vectors in their place. */
-static bool solve_tridiagonal(struct context *context, struct eigenproblem *p, struct layout *l,
-                              real scale)
+static bool solve_tridiagonal(struct context *context, struct eigenproblem *p,
+                              struct eigen_arrays *l, real scale)
 {
     const ptrdiff_t n = p->a.n;
     const struct condensed *const c = &l->condensed;
@@ -158,7 +159,7 @@ static bool solve_tridiagonal(struct context *context, struct eigenproblem *p, s
 }
 
 static enum ending solve_in_memory(struct context *context, struct eigenproblem *p,
-                                   struct layout *l, real *scale)
+                                   struct eigen_arrays *l, real *scale)
 {
     const ptrdiff_t n = p->a.n;
     struct reduction *const r = &l->reduction;
@@ -267,7 +268,7 @@ INLINE enum ending solve_tiny(struct eigenproblem *p)
 
 static NOINLINE enum ending solve(struct context *context, struct eigenproblem *p)
 {
-    struct layout l = {0};
+    struct eigen_arrays l = {0};
     struct arena arena = arena_over(p->spare);
     struct memory memory;
     real scale = 1;

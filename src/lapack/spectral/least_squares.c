@@ -35,7 +35,7 @@ static ptrdiff_t rank_of(ptrdiff_t n, const real *values, real cutoff)
     return rank;
 }
 
-struct layout {
+struct gelsd_arrays {
     struct tall tall;
     real *d, *e;          /* the bidiagonal matrix, kept */
     real *parts, *middle; /* some columns of B, and of their product with one side's vectors */
@@ -43,7 +43,7 @@ struct layout {
 
 enum { CHUNK_COLUMNS = 96 / REALS };
 
-INLINE void lay_out(struct layout *l, struct arena *arena, struct dense a, ptrdiff_t columns)
+INLINE void lay_out(struct gelsd_arrays *l, struct arena *arena, struct dense a, ptrdiff_t columns)
 {
     const ptrdiff_t n = min(a.m, a.n), chunk = n * min(columns, CHUNK_COLUMNS) * REALS;
     lay_out_tall(&l->tall, arena, a, true);
@@ -56,7 +56,7 @@ INLINE void lay_out(struct layout *l, struct arena *arena, struct dense a, ptrdi
 }
 
 /* With full rank, no vectors are needed: X is divided by the bidiagonal matrix or its transpose. */
-static void substitute(const struct layout *l, struct dense x)
+static void substitute(const struct gelsd_arrays *l, struct dense x)
 {
     const ptrdiff_t n = x.m, way = l->tall.adjoint ? 1 : -1;
     for (ptrdiff_t j = 0; j < x.n; j++) {
@@ -79,7 +79,7 @@ static void multiply(struct context *context, const struct condensed *c, int sid
 
 /* X is multiplied by the pseudo-inverse, with its real and imaginary parts as columns of their own.
  */
-static void pseudo_invert(struct context *context, const struct layout *l, const real *values,
+static void pseudo_invert(struct context *context, const struct gelsd_arrays *l, const real *values,
                           ptrdiff_t rank, struct dense x)
 {
     const struct condensed *const c = &l->tall.condensed;
@@ -104,8 +104,8 @@ static void pseudo_invert(struct context *context, const struct layout *l, const
 }
 
 /* These two return the rank, or -1 if an iteration did not converge. */
-static ptrdiff_t solve_in_memory(struct context *context, const struct svd *p, struct layout *l,
-                                 real largest, struct dense b, real cutoff)
+static ptrdiff_t solve_in_memory(struct context *context, const struct svd *p,
+                                 struct gelsd_arrays *l, real largest, struct dense b, real cutoff)
 {
     struct tall *const t = &l->tall;
     struct condensed *const c = &t->condensed;
@@ -182,7 +182,7 @@ enum ending TYPED(mopa_gelsd)(struct context *context, const struct svd *p, stru
     const real b_scale = b.n ? scale_for(largest_of(top_rows(b, p->a.m))) : 1;
     fill_matrix(rows_from(b, p->a.m), 0);
     scale_matrix(b, b_scale);
-    struct layout l = {0};
+    struct gelsd_arrays l = {0};
     struct arena arena = arena_over(p->spare);
     struct memory memory;
     lay_out(&l, &arena, p->a, b.n);
