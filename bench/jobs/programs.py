@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import eigh_tridiagonal, hessenberg
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -90,7 +91,8 @@ def least_squares() -> Program:
 
 
 def alternating() -> Program:
-    """Independent components: products in turn with eigh."""
+    """Independent components: products, which Mopa takes, in turn with an eigensolver that stays on
+    OpenBLAS and wakes its workers."""
     x = samples(2000, 200)[0] ** 3
     x = x / x.std(axis=0)
 
@@ -99,7 +101,9 @@ def alternating() -> Program:
         for _ in range(10):
             g = np.tanh(x @ w)
             w = x.T @ g / len(x) - w * (1 - g * g).mean(axis=0)
-            values, vectors = np.linalg.eigh(w.T @ w)
+            t, q = hessenberg(w.T @ w, calc_q=True)
+            values, vectors = eigh_tridiagonal(t.diagonal(), t.diagonal(-1), lapack_driver="stevd")
+            vectors = q @ vectors
             w = w @ (vectors / np.sqrt(values)) @ vectors.T
         return w
 
