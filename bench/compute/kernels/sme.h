@@ -1,8 +1,8 @@
 /* Between sme.c, which runs on the core, and streaming.c, which runs on the SME unit. */
 #pragma once
 #include "base/real.h"
-#include "units/sme/gateway.h"
 #include "kernels/table.h"
+#include "units/sme/gateway.h"
 
 enum { MOST_LANES = 256 / sizeof(real) };
 
