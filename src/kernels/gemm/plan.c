@@ -82,9 +82,13 @@ static enum method choose_method(const struct planner *p, const struct product *
     const ptrdiff_t forced = p->tuning->method;
     if (forced == OUTER || (forced == DOTS && rows) || (forced == FLIPPED && !triangle))
         return (enum method)forced;
-    /* Dot products load more than outer ones do, and follow fewer streams from main memory. */
-    const bool dots_wait = triangle ? max(g->m, g->n) > FEW
-                                    : bytes_of(p, max(g->m, g->n), g->k) > p->tuning->vector_cached;
+    /* Dot products load more than outer ones do. They wait if the wide operand comes from main
+     * memory, or if the thin one, which every tile reads again, is far beyond L1. */
+    const ptrdiff_t wide = max(g->m, g->n);
+    const bool dots_wait =
+        triangle ? wide > FEW
+                 : bytes_of(p, wide, g->k) > p->tuning->vector_cached ||
+                       (wide > THIN && bytes_of(p, min(g->m, g->n), g->k) > p->l2 / 8);
     const struct costs costs = {
         p->kernel->lanes,
         p->reals,
