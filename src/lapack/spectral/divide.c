@@ -474,7 +474,7 @@ static bool needs_iteration(const struct condensed *p)
 {
     enum { REFERENCE_LEAF = 25, GRADE = IS_DOUBLE ? 1 << 20 : 1 << 10 };
     if (p->singular || (p->vectors[RIGHT] && p->n > REFERENCE_LEAF)) return false;
-    const real small = tridiagonal_norm(p->n, p->d, p->e) / GRADE;
+    const real small = tridiagonal_norm(p->n, p->d, p->e) / (real)GRADE;
     for (ptrdiff_t i = 0; i < p->n; i++)
         if (absolute(p->d[i]) < small && (i == 0 || absolute(p->e[i - 1]) < small) &&
             (i == p->n - 1 || absolute(p->e[i]) < small))
