@@ -65,7 +65,8 @@ for library in prefix/lib/libmopa.{dylib,a}; do
     names=$(llvm-nm-19 -g -U -j "$library" | sort -u)
     # shellcheck disable=SC2016
     absent=$(grep -v xerbla <<<"$names" |
-        sed -En 's/^(_cblas_[a-z0-9_]+)$/\1$NEWLAPACK/p; s/^(_[isdcz][a-z0-9_]+)_$/\1$NEWLAPACK/p' |
+        sed -En 's/^(_cblas_[a-z0-9_]+)64_$/\1$NEWLAPACK$ILP64/p; s/^(_[isdcz][a-z0-9_]+)_64_$/\1$NEWLAPACK$ILP64/p
+            s/^(_cblas_[a-z0-9_]+)$/\1$NEWLAPACK/p; s/^(_[isdcz][a-z0-9_]+)_$/\1$NEWLAPACK/p' |
         sort | comm -23 - <(echo "$names"))
     [[ -z $absent ]] || die "$library lacks $absent"
 done
