@@ -136,6 +136,16 @@ START_TEST(tiny_elements_leave_an_identity_alone)
 }
 END_TEST
 
+START_TEST(an_svd_overwrites_its_input)
+{
+    start(_i);
+    for (enum routine routine = GESDD; routine <= GELSD; routine++) {
+        const struct result r = run(call_on(routine, matrix_of(ONES, 5, 4, false)));
+        ck_assert_double_eq(creal(AT(r.a, 0, 0)), r.values[0]);
+    }
+}
+END_TEST
+
 /* D T D, where T has 2 between two -1s and so the determinant n + 1. */
 START_TEST(small_eigenvalues_of_graded_matrices_are_accurate)
 {
@@ -187,6 +197,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(values, small_singular_values_are_accurate, 0, 4);
     tcase_add_loop_test(values, tiny_elements_leave_an_identity_alone, 0, 4);
     tcase_add_loop_test(values, small_eigenvalues_of_graded_matrices_are_accurate, 0, 4);
+    tcase_add_loop_test(values, an_svd_overwrites_its_input, 0, 4);
     tcase_add_loop_test(values, failures_are_reported, 0, 4);
     suite_add_tcase(suite, values);
     return suite;
