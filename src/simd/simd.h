@@ -68,7 +68,7 @@ typedef int64_t vec_mask __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t vec_mask __attribute__((vector_size(VECTOR_BYTES)));
 #endif
 
-typedef float vec_floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef float vec_floats __attribute__((vector_size(4 * LANES)));
 
 #define LANES_2(F, i) F(i), F((i) + 1)
 #define LANES_4(F, i) LANES_2(F, i), LANES_2(F, (i) + 2)

@@ -9,7 +9,8 @@ endfunction()
 spectral_calls(spectral_calls)
 mopa_test(spectral SOURCES test_results.c LIBRARIES spectral_calls WHITE_BOX
     ON backends neon-core sme2-512 TSAN_TAG threads)
-target_compile_definitions(test_spectral PRIVATE SANITIZED=$<BOOL:${MOPA_SANITIZE}>)
+string(COMPARE NOTEQUAL "${MOPA_SANITIZE}" "" sanitized)
+target_compile_definitions(test_spectral PRIVATE SANITIZED=${sanitized})
 mopa_test(spectral_values SOURCES test_values.c LIBRARIES spectral_calls WHITE_BOX ON backends neon-core)
 
 if(MOPA_BUILD_ILP64)

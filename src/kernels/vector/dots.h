@@ -155,7 +155,10 @@ static passed dot(ptrdiff_t n, const scalar *x, ptrdiff_t incx, bool conjugate, 
 INLINE vec load_widened(const float *p, bool strided, ptrdiff_t step)
 {
 #define NARROW(i) p[(i) * step]
-    return vec_widen(strided ? (vec_floats){EACH_LANE(NARROW)} : *(const vec_floats *)p);
+    if (strided) return vec_widen((vec_floats){EACH_LANE(NARROW)});
+    vec_floats floats;
+    __builtin_memcpy(&floats, p, sizeof floats);
+    return vec_widen(floats);
 }
 
 INLINE double widened_dot(bool strided, ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y,
