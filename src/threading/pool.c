@@ -314,8 +314,11 @@ void mopa_close_pool(void)
         for (int i = 0; i < OFFERS; i++) pool.board[i].seats = 0;
         pthread_mutex_unlock(&pool.lock);
         for (int i = 0; i < pool.places; i++) pthread_cond_signal(&workers[i].woken);
+        /* A program's last thread calls exit(), and may be a worker. musl lets it wait for itself.
+         */
         for (int i = 0; i < pool.places; i++)
-            if (workers[i].state != VACANT) pthread_join(workers[i].thread, NULL);
+            if (workers[i].state != VACANT && !pthread_equal(workers[i].thread, pthread_self()))
+                pthread_join(workers[i].thread, NULL);
     }
     mopa_close_workspace();
 }
