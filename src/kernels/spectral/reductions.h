@@ -433,12 +433,25 @@ INLINE void finish_product(const struct pass *pass, struct reflector h)
         store_vector(pass->q + i, times_scalar(sum, h.scale));
     }
     if (h.scale != 0 || h.tau == 0) return;
-    /* The row was so small that the sums may have underflowed, or hold what was dropped. */
+    /* The sums may have underflowed, or be of a row or a matrix that has changed since. */
     for (ptrdiff_t j = pass->columns.from; j < pass->columns.to; j++)
         EACH_VECTOR (i, pass->rows)
             store_vector(pass->q + i,
                          multiply_add(load_vector(pass->a + j * pass->ld + i),
                                       multiplier_of(pass->t[j], false), load_vector(pass->q + i)));
+}
+
+/* Applies the left reflector at once, and not in the next pass. The right one then meets the zeros
+ * that this leaves, so a small matrix of low rank keeps exact ones, as in the reference. */
+static void reflect_now(const struct pass *pass)
+{
+    for (ptrdiff_t j = pass->columns.from; j < pass->columns.to; j++) {
+        scalar *const a = pass->a + j * pass->ld;
+        const struct multiplier s = multiplier_of(-conjugated(pass->s[j]), false);
+        EACH_VECTOR (i, pass->rows)
+            store_vector(a + i, multiply_add(load_vector(pass->u + i), s, load_vector(a + i)));
+        pass->s[j] = 0;
+    }
 }
 
 static void bidiagonalise(const struct reduction *r)
@@ -470,7 +483,8 @@ static void bidiagonalise(const struct reduction *r)
         run_pass(&pass, (m - j) * (n - j), r->threads, general_pass);
 
         const struct range across = rows_between(j + 1, n);
-        const struct reflector right = make_reflector(t, j + 1, n, across, r->negligible);
+        struct reflector right = make_reflector(t, j + 1, n, across, r->negligible);
+        if (j == 0 && n <= TINY_ORDER) reflect_now(&pass), right.scale = 0;
         r->e[j] = right.beta;
         r->right_tau[j] = right.tau;
         vec parts[4] = {0};
