@@ -484,7 +484,7 @@ static void bidiagonalise(const struct reduction *r)
 
         const struct range across = rows_between(j + 1, n);
         struct reflector right = make_reflector(t, j + 1, n, across, r->negligible);
-        if (j == 0 && n <= TINY_ORDER) reflect_now(&pass), right.scale = 0;
+        if (j == 0 && r->keeps_zeros) reflect_now(&pass), right.scale = 0;
         r->e[j] = right.beta;
         r->right_tau[j] = right.tau;
         vec parts[4] = {0};

@@ -47,6 +47,7 @@ struct reduction {
     scalar *right, *right_tau; /* of a bidiagonal form; `right` has n columns like a's */
     real negligible;           /* a sum of squares below this is dropped, and not reflected */
     int threads;
+    bool keeps_zeros; /* spends a pass on the exact zeros that the first reflector makes */
 };
 
 /* A pass over the matrix is cut by its size alone, since each task has sums of its own. Adding

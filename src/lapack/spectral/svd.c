@@ -89,6 +89,7 @@ static bool solve_in_memory(struct context *context, const struct svd *p, struct
 {
     struct condensed *const c = &t->condensed;
     c->relative = p->relative;
+    t->reduction.keeps_zeros = c->n <= TINY_ORDER;
     TYPED(mopa_reduce_tall)(context, t, p->a, largest);
     if (!REAL_TYPED(mopa_solve_condensed)(c)) return false;
     note(context, c->outcome);
