@@ -55,19 +55,33 @@ MOPA_API int MOPA_SYMBOL(mopa_dgemm_packed)(mopa_layout layout, mopa_operand ope
                                             const double *other, mopa_int ld, double beta,
                                             double *c, mopa_int ldc);
 
-typedef enum mopa_format { MOPA_F32 = 1, MOPA_BF16, MOPA_F16, MOPA_I8 } mopa_format;
+typedef enum mopa_format {
+    MOPA_F32 = 1,
+    MOPA_BF16,
+    MOPA_F16,
+    MOPA_I8,
+    /* Blocks of 32 weights, or 256 in the K formats, with the bytes that a GGUF file has. */
+    MOPA_Q4_0,
+    MOPA_Q5_0,
+    MOPA_Q8_0,
+    MOPA_Q4_K,
+    MOPA_Q5_K,
+    MOPA_Q6_K,
+    MOPA_MXFP4
+} mopa_format;
 
 /* Packs a layer's weights in the format `to`. w is outputs x inputs, row-major, in the format
- * `from`: MOPA_F32, or the same as `to`. `scales`, one for each output, goes with int8 that is
+ * `from`: the same as `to`, or MOPA_F32, which of the block formats only MOPA_Q4_0 and MOPA_Q8_0
+ * can be made from. ldw counts weights. `scales`, one for each output, goes with int8 that is
  * already quantised, and is NULL otherwise. Fails as mopa_sgemm_pack does. */
 MOPA_API mopa_packed *MOPA_SYMBOL(mopa_linear_pack)(mopa_format to, mopa_format from,
                                                     mopa_int outputs, mopa_int inputs,
                                                     const void *w, mopa_int ldw,
                                                     const float *scales);
 
-/* y = clamp(x w' + bias, low, high), row-major, with x rounded to the weights' format. bias may be
- * NULL, and the bounds infinite. y must not overlap x or bias. Returns as mopa_sgemm_packed does.
- */
+/* y = clamp(x w' + bias, low, high), row-major, with x rounded to the weights' format, or for a
+ * block format at least as finely as to int8 with a scale for 32. bias may be NULL, and the bounds
+ * infinite. y must not overlap x or bias. Returns as mopa_sgemm_packed does. */
 MOPA_API int MOPA_SYMBOL(mopa_linear)(const mopa_packed *w, mopa_int rows, const float *x,
                                       mopa_int ldx, const float *bias, float low, float high,
                                       float *y, mopa_int ldy);

@@ -8,7 +8,23 @@
 
 /* Names a row of FORMATS. The first two are the precisions, the first four the BLAS's types, and
  * the rest narrow formats. A product has the type of its A. */
-enum type { TYPE_S, TYPE_D, TYPE_C, TYPE_Z, TYPE_BF16, TYPE_F16, TYPE_I8 };
+enum type {
+    TYPE_S,
+    TYPE_D,
+    TYPE_C,
+    TYPE_Z,
+    TYPE_BF16,
+    TYPE_F16,
+    TYPE_I8,
+    TYPE_Q4_0, /* ggml's: kernels/quantised/layout.h */
+    TYPE_Q5_0,
+    TYPE_Q8_0,
+    TYPE_Q4_K,
+    TYPE_Q5_K,
+    TYPE_Q6_K,
+    TYPE_MXFP4,
+    TYPE_X8, /* their activations */
+};
 enum { PRECISIONS = 2, TYPES = 4 };
 
 struct format {
@@ -29,6 +45,14 @@ static const struct format FORMATS[] = {
     [TYPE_BF16] = {"b", 1, 2, 8, TYPE_BF16, 1, 4, false, 0},
     [TYPE_F16] = {"h", 1, 2, 8, TYPE_F16, 1, 4, true, 0},
     [TYPE_I8] = {"i", 1, 1, 16, TYPE_I8, 1, 4, true, 1 << 17},
+    [TYPE_Q4_0] = {"q4_0", 32, 18, 32, TYPE_X8, 1, 4, false, 0},
+    [TYPE_Q5_0] = {"q5_0", 32, 22, 32, TYPE_X8, 1, 4, false, 0},
+    [TYPE_Q8_0] = {"q8_0", 32, 34, 32, TYPE_X8, 1, 4, false, 0},
+    [TYPE_Q4_K] = {"q4_k", 256, 144, 256, TYPE_X8, 1, 4, false, 0},
+    [TYPE_Q5_K] = {"q5_k", 256, 176, 256, TYPE_X8, 1, 4, false, 0},
+    [TYPE_Q6_K] = {"q6_k", 256, 210, 256, TYPE_X8, 1, 4, false, 0},
+    [TYPE_MXFP4] = {"mxfp4", 32, 17, 32, TYPE_X8, 1, 4, false, 0},
+    [TYPE_X8] = {"x8", 32, 36, 32, TYPE_X8, 1, 4, false, 0},
 };
 enum { FORMAT_COUNT = COUNT_OF(FORMATS) };
 
