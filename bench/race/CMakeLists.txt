@@ -2,8 +2,8 @@ enable_language(CXX)
 find_package(benchmark 1.6.1 REQUIRED)
 
 # It links no BLAS: each is loaded at run time, in a process of its own.
-add_executable(mopa-race call.cpp case.c cpus.c lane.c library.c lineup.c main.cpp meet.c operands.c
-    options.c pattern.c peak.c race.c routine.c sets.c table.c)
+add_executable(mopa-race bandwidth.c call.cpp case.c cpus.c lane.c library.c lineup.c main.cpp meet.c
+    operands.c options.c pattern.c peak.c race.c routine.c sets.c table.c)
 target_compile_definitions(mopa-race PRIVATE _GNU_SOURCE _DARWIN_C_SOURCE
     RACE_MOPA="$<TARGET_FILE:mopa>")
 if(MOPA_COMPILER_HAS_SME)

@@ -34,6 +34,10 @@ void run_case(benchmark::State &state, Meet *meet, const Heat *heat, size_t inde
     state.counters["gflops"] = result.gflops[0];
     state.counters["ratio"] = result.ratios[result.best];
     state.counters["peak"] = result.peak;
+    state.counters["bandwidth"] = result.bandwidth;
+    state.counters["bound"] = result.bound;
+    state.counters["data_bound"] = result.data_bound;
+    state.counters["confirmed"] = result.confirmed;
     state.counters["rounds"] = result.rounds;
     state.counters["uncertainty"] = result.uncertainty;
     state.counters["busy"] = meet->busy;

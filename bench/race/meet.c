@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* On an idle machine most ratios are surer than this, and a thread keeps its CPU. */
 static const double steady = 0.05, idle_share = 0.75;
@@ -53,6 +54,29 @@ static bool warn_if_busy(const Heat *heat, int unsteady)
     return true;
 }
 
+static int by_ratio(const void *a, const void *b)
+{
+    const Result *x = a, *y = b;
+    return (x->ratios[x->best] > y->ratios[y->best]) - (x->ratios[x->best] < y->ratios[y->best]);
+}
+
+/* The first result is left out of the median, since it was picked for being low. */
+static Result race_and_confirm(Meet *meet, const Case *c)
+{
+    const Options *options = meet->options;
+    const Result first = race(meet->lineup.lanes, meet->lineup.count, c, options->pace);
+    if (!options->confirm || first.error[0] || first.ratios[first.best] >= options->loss)
+        return first;
+    Result more[3];
+    for (int i = 0; i < 3; i++) {
+        more[i] = race(meet->lineup.lanes, meet->lineup.count, c, options->pace);
+        if (more[i].error[0]) return more[i];
+    }
+    qsort(more, 3, sizeof *more, by_ratio);
+    more[1].confirmed = true;
+    return more[1];
+}
+
 Result meet_run(Meet *meet, const Heat *heat, size_t index)
 {
     static Result result;
@@ -68,7 +92,7 @@ Result meet_run(Meet *meet, const Heat *heat, size_t index)
     else if (!operands_fit(c))
         result = (Result){.error = "too large for this machine's memory"};
     else
-        result = race(meet->lineup.lanes, meet->lineup.count, c, meet->options->pace);
+        result = race_and_confirm(meet, c);
     meet->failures += result.error[0] != '\0';
     meet->unsteady = (index ? meet->unsteady : 0) + (result.uncertainty > steady);
     meet->busy = false;

@@ -33,22 +33,27 @@ static Matrix shape(const Case *c, const char *text)
 {
     if (*text == '-') return (Matrix){.kind = '-'};
     Matrix x = {.kind = *text, .rows = case_side(c, text[1]), .columns = case_side(c, text[2])};
-    double elements;
+    const double size = (double)(real_size(c) * parts(c));
+    double elements, used;
     if (x.kind == 'x' || x.kind == 'y') {
         elements = 1 + ((x.rows - 1.0) * abs(x.kind == 'x' ? c->incx : c->incy));
+        used = fmin(elements, x.rows * ((double)LINE / size));
     } else if (x.kind == 'p') {
-        elements = x.rows * (x.rows + 1.0) / 2;
+        elements = used = x.rows * (x.rows + 1.0) / 2;
     } else {
         const bool transposed = isdigit((unsigned char)text[3]) && c->letters[text[3] - '0'] != 'N';
         const bool by_rows = c->row_major != transposed;
         x.ld = by_rows ? x.columns : x.rows;
         if (x.kind == 'b' || x.kind == 't') x.ld = c->k + (x.kind == 'b' ? c->l : 0) + 1;
+        used = (double)x.ld * (by_rows ? x.rows : x.columns);
+        if (x.kind != 't' && text[1] == text[2] && strchr(case_routine(c)->options, 'u'))
+            used = x.rows * (x.rows + 1.0) / 2;
         x.ld += c->pad;
         elements = (double)x.ld * (by_rows ? x.rows : x.columns);
     }
     /* Saturates, so that an absurd case is refused for its size. */
-    const double bytes = elements * (double)(real_size(c) * parts(c));
-    x.bytes = (size_t)fmin(bytes * case_products(c), (double)(SIZE_MAX / 16));
+    x.bytes = (size_t)fmin(elements * size * case_products(c), (double)(SIZE_MAX / 16));
+    x.used = (size_t)fmin(used * size * case_products(c), (double)x.bytes);
     x.step = c->batch ? x.bytes / (size_t)c->batch : 0;
     return x;
 }

@@ -9,6 +9,7 @@ typedef struct {
     int rows, columns, ld;
     size_t step;  /* bytes from one call's matrix to the next one's; 0 if they are the same */
     size_t bytes; /* of all of them */
+    size_t used;  /* the bytes that one call needs: no padding, and no unused triangle or line */
     bool written;
 } Matrix;
 

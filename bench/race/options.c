@@ -28,6 +28,7 @@ void options_usage(void)
          "      --seed N             another sample of the sets' random cases (1)\n"
          "      --draws N            make that sample N times as large (1)\n"
          "      --loss RATIO         count the cases under this ratio as losses (0.95)\n"
+         "      --confirm            race a loss three more times, and take their median\n"
          "      --keep-environment   keep variables that pick a peer's kernel\n"
          "      --progress           show progress and time left on stderr\n"
          "      --list               print the cases and stop\n"
@@ -113,6 +114,7 @@ bool options_read(Options *o, int argc, char **argv)
                                           {"draws", required_argument, NULL, 'd'},
                                           {"loss", required_argument, NULL, 'L'},
                                           {"pause", required_argument, NULL, 'w'},
+                                          {"confirm", no_argument, NULL, 'c'},
                                           {"quick", no_argument, NULL, 'q'},
                                           {"keep-environment", no_argument, NULL, 'k'},
                                           {"progress", no_argument, NULL, 'P'},
@@ -139,6 +141,7 @@ bool options_read(Options *o, int argc, char **argv)
         case 'w': ok = read_number(optarg, 0, 999, false, &o->pause); break;
         case 'q': o->pace.quick = true; break;
         case 'f': filter = optarg; break;
+        case 'c': o->confirm = true; break;
         case 'k': o->keep_environment = true; break;
         case 'P': o->progress = true; break;
         case 'l': o->list = true; break;

@@ -20,6 +20,7 @@ typedef struct {
     Pace pace;
     double pause; /* seconds before each timed call */
     double loss;  /* a case loses if its ratio is under this */
+    bool confirm; /* a loss is raced three more times, and their median counts */
     bool progress, keep_environment, list;
     Heat heats[MAX_HEATS];
     int heat_count;

@@ -1,5 +1,6 @@
 #include "race.h"
 
+#include "bandwidth.h"
 #include "clock.h"
 #include "operands.h"
 #include "peak.h"
@@ -118,10 +119,19 @@ static void summarise(const Record *records, int count, const Case *c, Result *r
     result->uncertainty = spread / sqrt(best->rounds) / result->ratios[result->best];
 }
 
+static void find_bound(const Case *c, Result *result)
+{
+    const double of_peak = result->peak > 0 ? result->gflops[0] / result->peak : 0;
+    const double of_bandwidth =
+        result->gflops[0] / case_flops(c) * bandwidth_bytes(c) / result->bandwidth;
+    result->data_bound = of_bandwidth > of_peak;
+    result->bound = fmax(of_peak, of_bandwidth);
+}
+
 Result race(Lane *lanes, int count, const Case *c, Pace pace)
 {
     static Record records[MAX_LANES];
-    static double peaks[MAX_ROUNDS];
+    static double peaks[MAX_ROUNDS], bandwidths[2][MAX_ROUNDS];
     memset(records, 0, sizeof records);
     Result result = {.best = 0};
     const double start = seconds_now();
@@ -145,9 +155,11 @@ Result race(Lane *lanes, int count, const Case *c, Pace pace)
         }
     }
 
+    const bool probes = alone && !pace.quick;
     int laps = 0;
-    while (records[0].rounds < MIN_ROUNDS ||
-           (records[0].rounds < MAX_ROUNDS && seconds_now() - start < pace.seconds)) {
+    for (; records[0].rounds < MIN_ROUNDS ||
+           (records[0].rounds < MAX_ROUNDS && seconds_now() - start < pace.seconds);
+         laps++) {
         drop_hopeless(records, count);
         /* Rounds run in alternate directions, so that a steady drift favours nobody. */
         for (int place = 0; place < count; place++) {
@@ -157,10 +169,15 @@ Result race(Lane *lanes, int count, const Case *c, Pace pace)
                 return result;
             }
         }
-        const double probe = fmax(turn, records[0].latest) / 8;
-        peaks[laps++] = alone && !pace.quick ? peak_gflops(case_is_double(c), sme, probe) : 0;
+        if (!probes) continue;
+        peaks[laps] = peak_gflops(case_is_double(c), sme, fmax(turn, records[0].latest) / 8);
+        bandwidths[laps % 2][laps / 2] = bandwidth_rate(c, laps % 2, turn / 8);
     }
     summarise(records, count, c, &result);
+    if (!probes) return result;
     result.peak = median(peaks, NULL, laps);
+    result.bandwidth =
+        fmax(median(bandwidths[0], NULL, (laps + 1) / 2), median(bandwidths[1], NULL, laps / 2));
+    find_bound(c, &result);
     return result;
 }

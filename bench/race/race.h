@@ -12,11 +12,15 @@ typedef struct {
     int rounds;
     double uncertainty; /* about the standard error of the best rival's ratio, as a share of it */
     double peak;        /* GFLOPS of the core between the turns; 0 unless on one thread */
+    double bandwidth;   /* GB/s of a loop that only moves the operands; 0 likewise */
+    double bound;       /* our share of the peak or of the bandwidth, whichever is larger */
+    bool data_bound;    /* it is the bandwidth */
+    bool confirmed;     /* the median of three races that followed a loss */
 } Result;
 
 typedef struct {
     double seconds; /* for each case, unless the fewest rounds need more */
-    bool quick;     /* short turns, and no peak */
+    bool quick;     /* short turns, and no peak or bandwidth */
 } Pace;
 
 /* Lane 0 is ours. */

@@ -4,14 +4,17 @@
 
 /* The DeepSeek and LLaMA layers of the MpGEMM paper. */
 #define LAYERS(m)                                                                                  \
-    #m "x2112x7168," #m "x24576x1536," #m "x32768x512," #m "x7168x16384," #m "x4096x7168," #m      \
-       "x7168x2048,"
+    m "x2112x7168," m "x24576x1536," m "x32768x512," m "x7168x16384," m "x4096x7168," m            \
+      "x7168x2048,"
 #define WORKLOADS                                                                                  \
-    LAYERS(64)                                                                                     \
-    LAYERS(128)                                                                                    \
-    LAYERS(4096)                                                                                   \
+    LAYERS("64")                                                                                   \
+    LAYERS("128")                                                                                  \
+    LAYERS("4096")                                                                                 \
     "4096x256x4096,11008x256x4096,4096x256x11008,5120x256x5120,"                                   \
     "13824x256x5120,5120x256x13824"
+/* Their weights, as n x k. */
+#define FEW_ROWS(m)                                                                                \
+    " s:row:NN,NT:b0:" LAYERS(m) m "x256x4096," m "x256x11008," m "x256x5120," m "x256x13824"
 
 #define ACROSS(m, k)                                                                               \
     #m "x4x" #k "," #m "x16x" #k "," #m "x64x" #k "," #m "x256x" #k "," #m "x1024x" #k "," #m      \
@@ -51,7 +54,7 @@ const Set sets[] = {
      .patterns = "s,d:17,24,32,48,64,96,127,128:mix2 s,d:17-128x17-128x17-128:mix40"},
     {.name = "skinny",
      .title = "one or two sides of 1 to 32, the rest 512 to 4096",
-     .target = 1.2,
+     .target = 1.3,
      .patterns = "s,d:8x8x4096,8x2048x2048,2048x2048x16,1x2048x2048:mix1 "
                  "s,d:1-32x512-4096x512-4096,512-4096x1-32x512-4096,512-4096x512-4096x1-32:mix6 "
                  "s,d:1-32x1-32x512-4096,1-32x512-4096x1-32,512-4096x1-32x1-32:mix8"},
@@ -65,12 +68,16 @@ const Set sets[] = {
      .patterns = WORKLOADS ":mix1"},
     {.name = "workloads-row",
      .title = "the 24 workloads as published: float, row-major, beta 0",
-     .target = 1.05,
+     .target = 1.1,
      .patterns = "s:row:b0:" WORKLOADS},
     {.name = "workloads-col",
      .title = "the 24 workloads as published: float, column-major, beta 1",
      .target = 1,
      .patterns = "s:col:b1:" WORKLOADS},
+    {.name = "workloads-few",
+     .title = "the same layers on 2 to 32 rows: float, row-major, weights either way round",
+     .target = 1.1,
+     .patterns = FEW_ROWS("2~8") FEW_ROWS("9~32")},
     {.name = "strides",
      .title = "leading dimensions that are powers of two",
      .target = 1,
@@ -152,7 +159,7 @@ const Set sets[] = {
      .patterns = "s,d:row,col:NN,NT:16x4096x4096:packed"},
     {.name = "weights",
      .title = "pre-packed weights against Mopa's plain call, in cache and out",
-     .target = 1,
+     .target = 1.15,
      .versus = "plain",
      .patterns = "s,d:packed:mix2:" ROWS("256x256") " s,d:packed:mix1:" ROWS(
          "1024x768") " s:row:NT:packed:" ROWS("4096x4096") " s:row:NT:packed:512x256x256,"

@@ -57,7 +57,7 @@ void table_begin(const Options *options, const Set *set, const Lane *lanes, int 
         puts("  This backend is not SME, so the settings change nothing here.");
     printf("%-*s", NAME_WIDTH, "GFLOPS");
     for (int i = 0; i < count; i++) printf(" %*s", width(&lanes[i]), lanes[i].identity.name);
-    printf("   ratio%s\n", lanes->threads == 1 && !options->pace.quick ? "  peak" : "");
+    printf("   ratio%s\n", lanes->threads == 1 && !options->pace.quick ? "  bound" : "");
 }
 
 void table_row(const Case *c, const Result *result, const Lane *lanes, int count)
@@ -78,7 +78,10 @@ void table_row(const Case *c, const Result *result, const Lane *lanes, int count
     }
     const double ratio = result->ratios[result->best];
     printf(" %6.2fx", ratio);
-    if (result->peak > 0) printf(" %4.0f%%", 100 * result->gflops[0] / result->peak);
+    if (result->data_bound)
+        printf(" %4.0f%% of %.0f GB/s", 100 * result->bound, result->bandwidth);
+    else if (result->bound > 0)
+        printf(" %4.0f%% of peak", 100 * result->bound);
     puts(ratio < summary.loss ? "  slower" : "");
 
     if (!summary.all.count || ratio < summary.all.worst)

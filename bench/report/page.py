@@ -56,6 +56,11 @@ def _speed(gflops: float | None) -> str:
     return "-" if gflops is None else f"{gflops:.{2 if gflops < 10 else 1}f}"
 
 
+def _bound(result: Result) -> str:
+    limit = f"{result.bandwidth:.0f} GB/s" if result.data_bound else "peak"
+    return f"{result.bound:.0%} of {limit}" if result.bound else "-"
+
+
 def _machine(run: Run) -> str:
     context = run.context
     caches = [cache for cache in context.get("caches", []) if cache["type"] != "Instruction"]
@@ -95,11 +100,19 @@ def _losses(run: Run) -> str:
     if not run.against_peers:
         return ""
     rows = [
-        (r.set_name, r.case, _speed(r.gflops), _speed(r.rivals[r.best]), f"{r.ratio:.2f}x", r.best)
+        (
+            r.set_name,
+            r.case,
+            _speed(r.gflops),
+            _speed(r.rivals[r.best]),
+            f"{r.ratio:.2f}x",
+            r.best,
+            _bound(r),
+        )
         for r in sorted(run.against_peers, key=lambda result: result.ratio)
         if r.loses
     ]
-    header = ("Set", "Case", "Mopa GFLOPS", "Peer GFLOPS", "Ratio", "Peer")
+    header = ("Set", "Case", "Mopa GFLOPS", "Peer GFLOPS", "Ratio", "Peer", "Bound")
     return _table(header, rows, range(2, 5)) if rows else "<p>None."
 
 
@@ -138,10 +151,13 @@ def _everything(run: Run) -> str:
                 _speed(r.gflops),
                 *(_speed(r.rivals.get(x)) for x in rivals),
                 f"{r.ratio:.2f}x",
+                _bound(r),
             )
             for r in results
         ]
-        table = _table(("GFLOPS", "Mopa", *rivals, "Ratio"), rows, range(1, len(rivals) + 3))
+        table = _table(
+            ("GFLOPS", "Mopa", *rivals, "Ratio", "Bound"), rows, range(1, len(rivals) + 3)
+        )
         html += f"<details><summary>{escape(name)}</summary>{table}</details>"
     return html
 
@@ -171,6 +187,8 @@ def render(run: Run) -> str:
             "<h1>Mopa benchmark report</h1>",
             "<p>The libraries took short turns on the same operands, and checked one another.",
             "A ratio is the median over those turns; above 1x, Mopa is faster.",
+            "The bound is Mopa's share of the core's peak, or of the rate at which a bare loop",
+            "moves the same operands, whichever limits the case.",
             "A case reads type:layout:transposes:MxNxK:beta.",
             _warning(run),
             *(f"<h2>{title}</h2>\n{html}" for title, html in sections.items() if html),

@@ -20,6 +20,9 @@ class Result:
     loses: bool
     busy: bool
     peak: float
+    bandwidth: float
+    bound: float
+    data_bound: bool
     threads: int
     best: str
     rivals: dict[str, float]
@@ -69,6 +72,9 @@ def _result(record: dict[str, Any], loss: float) -> Result:
         loses=record.get("ratio", 0) < loss,
         busy=bool(record.get("busy")),
         peak=record.get("peak", 0),
+        bandwidth=record.get("bandwidth", 0),
+        bound=record.get("bound", 0),
+        data_bound=bool(record.get("data_bound")),
         threads=round(record.get("library_threads", 0)),
         best=record.get("label", ""),
         rivals=_under("gflops:", record),

@@ -141,6 +141,32 @@ class Race(Scratch):
         weighted = (3 * cases[0]["ratio"] + cases[1]["ratio"]) / 4
         self.assertIn(f"weighted by time {weighted:.3f}x", done.stdout)
 
+    def test_the_bound_counts_the_bytes_that_a_call_needs(self):
+        sizes = {
+            "s:5x6x7:pad9": 4 * (5 * 7 + 7 * 6 + 5 * 6),
+            "dsyrk:9x4": 8 * (9 * 4 + 45),
+            "daxpy:100:inc50x2": 100 * 64 + 8 * 199,
+        }
+        done, cases = self.race("-v", "MOPA_BACKEND=generic", *sizes)
+        for case, size in zip(cases, sizes.values()):
+            self.assertEqual(case["time_unit"], "ns")
+            of_bandwidth = size / case["real_time"] / case["bandwidth"]
+            of_peak = case["peak"] and case["gflops"] / case["peak"]
+            self.assertAlmostEqual(case["bound"] / max(of_peak, of_bandwidth), 1)
+            self.assertEqual(case["data_bound"], of_bandwidth > of_peak)
+        self.assertEqual(len(re.findall(r"x +\d+% of (peak|\d+ GB/s)", done.stdout)), 3)
+
+    def test_only_a_loss_is_confirmed_and_only_on_request(self):
+        for words, confirmed in (
+            ("--confirm --loss=100", 1),
+            ("--confirm --loss=0", 0),
+            ("--loss=100", 0),
+        ):
+            _, (case,) = self.race(
+                "--mopa", FAKE, "-v", "FAKE=no", *words.split(), "s:4", FAKE="slow"
+            )
+            self.assertEqual(case["confirmed"], confirmed)
+
     def test_extensions_run_on_our_side_alone(self):
         done, _ = self.race("--peer", FAKE, "s:5x6x7:packed", "s:5x6x7:batch3", MOPA_VERBOSE="1")
         self.assertEqual(done.returncode, 0, done.stdout)
@@ -333,7 +359,7 @@ class Report(Scratch):
         self.race("--peer", peer, "--filter", "^s.*:(4x4x4|8x8x8|4x4x512):", "curve", "grid")
         data = json.loads(self.json.read_text())
         for case, ratio in zip(data["benchmarks"], (0.96, 0.94, 2)):
-            case["ratio"] = ratio
+            case.update(ratio=ratio, bound=0.88, bandwidth=61, data_bound=1)
         self.json.write_text(json.dumps(data))
 
         page = Page(self.draw("report.html"))
@@ -346,6 +372,7 @@ class Report(Scratch):
             )
         losses = page.text.split("Mopa loses")[1].split("All results")[0]
         self.assertEqual(re.findall(r"\d+x\d+x\d+", losses), ["8x8x8"])
+        self.assertIn("|88% of 61 GB/s", losses)
 
     def test_the_page_and_the_terminal_agree_on_losses_names_and_warnings(self):
         for loss, count in (("0", 0), ("100", 1)):
