@@ -9,6 +9,7 @@
 #include "threading/limits.h"
 #include "threading/once.h"
 #include "threading/pool.h"
+#include "threading/workspace.h"
 
 /* With a task before it and one after, a signal waits less than 20 ms. */
 enum { POLL_NS = 5000000 };
@@ -88,7 +89,8 @@ void mopa_hold_signals(struct hold *hold)
         return;
     }
     hold->outermost = hold;
-    hold->next_poll = hold->inner_holds = 0;
+    hold->asleep = hold->next_poll = hold->inner_holds = 0;
+    hold->worker = -1;
     hold->job = NULL;
     hold->offer = NULL;
     begin_hold(hold);
@@ -179,7 +181,10 @@ bool mopa_join(struct offer *offer)
     const unsigned own_flags = mopa_raised_flags();
     if (!enter(offer)) return false;
     if (mopa_adopt_mode(offer->job->mode)) {
-        take_tasks(offer, offer, held_->outermost);
+        struct hold *const hold = held_->outermost;
+        if (hold->worker >= 0) mopa_unshelve_workspace(hold->worker);
+        take_tasks(offer, offer, hold);
+        if (hold->worker >= 0) mopa_shelve_workspace(hold->worker);
         const unsigned flags = mopa_raised_flags();
         if (flags & ~offer->job->flags) offer->job->flags |= flags;
     }

@@ -70,6 +70,8 @@ struct hold {
     int64_t next_poll; /* for pending signals */
     bool in_task;
     unsigned inner_holds;
+    int worker;          /* its number in the pool, or -1 */
+    int64_t asleep;      /* nanoseconds that it has slept, waiting for other threads */
     struct job *job;     /* the innermost that this thread runs */
     struct offer *offer; /* of the outermost */
 };

@@ -77,11 +77,14 @@ void mopa_wait_until(const atomic_int *word, int least, int most)
         if (is_within(*word, least, most)) return;
     /* Cancelling a caller here would leave workers using its stack. */
     const int cancellation = mopa_defer_cancellation();
+    const int64_t start = now_ns();
     lock();
     pool.waiters++;
     while (!is_within(*word, least, most)) pthread_cond_wait(&pool.changed, &pool.lock);
     pool.waiters--;
     pthread_mutex_unlock(&pool.lock);
+    struct hold *const hold = mopa_current_hold();
+    if (hold) hold->asleep += now_ns() - start;
     mopa_restore_cancellation(cancellation);
 }
 
@@ -101,8 +104,13 @@ static int vacancies(int offer)
     return pool.claimed >> offer & 1 ? (int)max(o->seats - o->visitors, 0) : 0;
 }
 
-/* The time for which the calling thread has not been running, plus a constant. */
-static int64_t time_off_cpu(void) { return now_ns() - read_clock(CLOCK_THREAD_CPUTIME_ID); }
+/* The time for which the calling thread has been neither running nor waiting for another's task,
+ * plus a constant. */
+static int64_t time_off_cpu(void)
+{
+    const struct hold *const hold = mopa_current_hold();
+    return now_ns() - read_clock(CLOCK_THREAD_CPUTIME_ID) - (hold ? hold->asleep : 0);
+}
 
 /* A worker that spent most of a job waiting for its core has held the others up for longer than it
  * helped them. It stays away for some times as long, so that this costs little overall. */
@@ -225,10 +233,12 @@ static void *work(void *worker)
     struct hold hold; /* never released, so that no task makes a system call for one */
     mopa_hold_signals(&hold);
     hold.in_task = true;
+    hold.worker = (int)(self - workers);
     mopa_drop_inherited_za();
     mopa_settle_worker(&self->placement);
     for (unsigned seen = pool.calls - 1; !pool.stopping;)
         if (!spin_for_job(self, &seen) && !sleep_until_called(self, seen)) break;
+    mopa_unshelve_workspace(hold.worker);
     mopa_free_workspace();
     return NULL;
 }

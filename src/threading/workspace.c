@@ -11,6 +11,7 @@
 
 #include "cpu/cache.h"
 #include "threading/interruptions.h"
+#include "threading/limits.h"
 #include "threading/once.h"
 
 #if defined(__has_feature)
@@ -49,6 +50,10 @@ static atomic_bool have_key;
 /* Stacks that mopa_free_workspace() has not freed, though their threads' ends may have. */
 static atomic_long outstanding;
 
+static struct {
+    alignas(LONGEST_LINE) struct stack *_Atomic stack;
+} shelves[MOST_THREADS];
+
 static void create_key(void) { have_key = pthread_key_create(&key, free) == 0; }
 
 /* A signal handler that interrupted the allocator could not use it. */
@@ -81,11 +86,32 @@ static struct stack *create_stack(void)
                   (size_t)round_down(STACK_BYTES - stack->huge, HUGE_PAGE), MADV_HUGEPAGE);
 #endif
     outstanding++;
-    if (pthread_setspecific(key, stack) == 0) return stack;
+    return stack;
+}
+
+/* Makes a stack the calling thread's, or else frees it. */
+static struct stack *adopt(struct stack *stack)
+{
+    if (!stack || pthread_setspecific(key, stack) == 0) return stack;
     free(stack);
     outstanding--;
     return NULL;
 }
+
+static struct stack *take_from(int shelf)
+{
+    return shelves[shelf].stack ? atomic_exchange(&shelves[shelf].stack, NULL) : NULL;
+}
+
+void mopa_shelve_workspace(int shelf)
+{
+    struct stack *stack = have_key ? pthread_getspecific(key) : NULL;
+    if (!stack) return;
+    (void)pthread_setspecific(key, NULL);
+    shelves[shelf].stack = stack;
+}
+
+void mopa_unshelve_workspace(int shelf) { (void)adopt(take_from(shelf)); }
 
 /* A signal handler may have made one since this thread last looked. */
 static NOINLINE struct stack *first_stack(void)
@@ -96,7 +122,8 @@ static NOINLINE struct stack *first_stack(void)
     sigset_t signals;
     mopa_block_signals(&signals);
     struct stack *stack = pthread_getspecific(key);
-    if (!stack) stack = create_stack();
+    for (int shelf = 0; !stack && shelf < MOST_THREADS; shelf++) stack = adopt(take_from(shelf));
+    if (!stack) stack = adopt(create_stack());
     mopa_restore_signals(&signals);
     return stack;
 }

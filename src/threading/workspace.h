@@ -13,6 +13,11 @@ void *mopa_workspace(ptrdiff_t bytes);
 /* Gives back the last piece that this thread took and still holds. NULL does nothing. */
 void mopa_release(void *memory);
 
+/* Between jobs, a worker leaves its stack on a shelf of its own, where a thread that lacks one may
+ * take it. So there are as many stacks as threads that work at once, however many take turns. */
+void mopa_shelve_workspace(int shelf);
+void mopa_unshelve_workspace(int shelf);
+
 /* Frees the calling thread's stack now. */
 void mopa_free_workspace(void);
 

@@ -2,6 +2,7 @@
  * linked into this program, so that on any system it calls the stand-ins below. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -40,6 +41,13 @@ int pthread_join(pthread_t thread, void **result)
     threads_left = threads_left > 0 ? threads_left + 1 : 1;
     return next(thread, result);
 }
+
+#if defined(__linux__)
+/* Unknown; or the same for every thread, which makes a caller start a spare worker. */
+static atomic_int cpu = -1;
+
+int sched_getcpu(void) { return cpu; }
+#endif
 
 START_TEST(without_threads_and_then_with_one)
 {
@@ -120,6 +128,26 @@ START_TEST(workspace_is_bounded_whatever_the_size)
 }
 END_TEST
 
+#if defined(__linux__)
+/* The first worker has a workspace when the spare starts, and the spare then needs one too. */
+START_TEST(a_spare_worker_brings_no_workspace_more)
+{
+    struct job job = job_new(DGEMM, REALS);
+    mopa_set_num_threads(2);
+    const int threads = thread_count(), workers = mopa_get_num_cpus() > 1 ? 2 : 1;
+    const ptrdiff_t before = heap_bytes();
+    cpu = 0;
+    for (int round = 0, with_spare = 0; with_spare < 3; round++) {
+        ck_assert_msg(round < 200, "no spare was started");
+        ck_assert(job_run_shared(&job));
+        with_spare += thread_count() == threads + workers;
+        ck_assert_int_lt(heap_bytes() - before, 3 * DOCUMENTED_BOUND);
+        sleep_us(20000);
+    }
+}
+END_TEST
+#endif
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("resources");
@@ -131,6 +159,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_thread_s_workspace_ends_with_it, 0, ROUTINE_COUNT);
     if (!emulated() && !UNDER_TSAN)
         tcase_add_loop_test(tests, workspace_is_bounded_whatever_the_size, 1, 3);
+#if defined(__linux__)
+    if (!emulated() && !UNDER_TSAN) tcase_add_test(tests, a_spare_worker_brings_no_workspace_more);
+#endif
     suite_add_tcase(suite, tests);
     return suite;
 }
