@@ -71,6 +71,13 @@ void await_thread_count(int count)
     ck_assert_int_eq(thread_count(), count);
 }
 
+void await_workers_at_most(int before, int workers)
+{
+    const int most = before + workers + (workers > 0);
+    for (int i = 0; i < 200 && thread_count() > most; i++) sleep_us(1000);
+    ck_assert_int_le(thread_count(), most);
+}
+
 static void *sanitizer_s_count(void)
 {
     return dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes");

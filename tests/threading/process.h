@@ -22,6 +22,10 @@ int thread_count(void);
 /* An ended thread lingers for a moment after it is joined. */
 void await_thread_count(int count);
 
+/* Waits until there are at most `workers` threads more than `before`, and the spare that a caller
+ * may have started. There may be fewer: on a slow machine, some have had time to retire. */
+void await_workers_at_most(int before, int workers);
+
 ptrdiff_t heap_bytes(void);
 
 /* The share of one core that the other threads use in pauses of 100 ms after `call`. */

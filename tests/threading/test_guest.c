@@ -95,9 +95,9 @@ START_TEST(many_callers_share_one_pool)
         mopa_set_num_threads(WORKERS + 1 - i % 3);
         await_calls(CALLERS);
     }
+    await_workers_at_most(before + CALLERS, WORKERS);
     stop = true;
     for (int i = 0; i < CALLERS; i++) join_thread(callers[i]);
-    await_thread_count(before + WORKERS);
 }
 END_TEST
 

@@ -13,7 +13,8 @@
 #include "square.h"
 #include "support.h"
 
-enum { N = 1536, BYTES = N * N * sizeof(double) };
+/* So large that a call on four fast cores outlasts the first look for signals. */
+enum { N = 2304, BYTES = N * N * sizeof(double) };
 enum { GETRF, GEMM };
 
 static double *original, *a;

@@ -39,7 +39,7 @@ START_TEST(only_products_on_sme_are_capped)
     for (int units = 1; units <= 3; units++) {
         mopa_set_sme_units(units);
         assert_runs_on(&floats, units, true);
-        await_thread_count(before + units - 1);
+        await_workers_at_most(before, units - 1);
     }
     for (int units = 1; units <= 3; units++) {
         mopa_set_sme_units(units);

@@ -95,7 +95,7 @@ START_TEST(a_worker_on_its_caller_s_cpu_gets_one_spare_and_no_mask)
     const pid_t first = multiply();
     const int expected = mopa_get_num_cpus() > 1 ? 2 : 1;
     for (int i = 0; i < 2; i++) {
-        sleep_us(200000); /* on a busy machine, a worker may be resting */
+        sleep_us(120000); /* on a busy machine, a worker may be resting */
         ck_assert(square_run(&square));
         const struct workers workers = await_workers(expected);
         ck_assert(workers.ids[0] == first || workers.ids[expected - 1] == first);
