@@ -9,6 +9,7 @@
 #include "threading/limits.h"
 #include "threading/once.h"
 #include "threading/pool.h"
+#include "threading/team.h"
 #include "threading/workspace.h"
 
 /* With a task before it and one after, a signal waits less than 20 ms. */
@@ -34,7 +35,7 @@ struct hold *mopa_current_hold(void) { return have_key ? pthread_getspecific(key
 static void begin_hold(struct hold *hold)
 {
     static struct once once;
-    mopa_block_signals(&hold->mask);
+    if (!hold->deferred) mopa_block_signals(&hold->mask);
     mopa_once(&once, create_key);
     hold->in_task = !have_key || pthread_setspecific(key, hold) != 0;
 }
@@ -43,26 +44,35 @@ void mopa_release_signals(const struct hold *hold)
 {
     if (hold->outermost != hold) return;
     if (have_key) (void)pthread_setspecific(key, NULL);
-    mopa_restore_signals(&hold->mask);
+    if (!hold->deferred) mopa_restore_signals(&hold->mask);
+}
+
+void mopa_hold_for_team(struct hold *hold, struct team *team)
+{
+    *hold = (struct hold){.outermost = hold, .worker = -1, .team = team, .deferred = true};
+    begin_hold(hold);
 }
 
 /* An inner job is offered inside the one that it interrupts, and so shares its seats. */
-static struct offer *publish(struct job *job, int seats, struct job *outer)
+static struct offer *publish(struct job *job, int seats, struct job *outer, struct team *team)
 {
-    struct offer *offer = outer ? &outer->inner : mopa_claim_offer();
+    struct offer *offer = outer ? &outer->inner : team ? &team->offer : mopa_claim_offer();
     if (!offer) return NULL;
     offer->job = job;
     offer->seats = seats;
-    mopa_call_workers(seats, outer);
+    if (team)
+        mopa_call_team(team);
+    else
+        mopa_call_workers(seats, outer);
     return offer;
 }
 
-static void withdraw(struct offer *offer, bool inner)
+static void withdraw(struct offer *offer, bool on_board)
 {
     if (!offer) return;
     offer->seats = 0;
     mopa_wait_until(&offer->visitors, 0, 0);
-    if (!inner) mopa_return_offer(offer);
+    if (on_board) mopa_return_offer(offer);
 }
 
 /* While the handlers run, nothing outside the caller's stack refers to its call. */
@@ -72,10 +82,10 @@ static void admit_signals(struct hold *hold)
     if (hold->next_poll && mopa_signal_waits(&hold->mask)) {
         struct job *const job = hold->offer ? hold->offer->job : NULL;
         const int seats = job ? hold->offer->seats : 0;
-        withdraw(hold->offer, false);
+        withdraw(hold->offer, !hold->team);
         mopa_release_signals(hold);
         begin_hold(hold);
-        if (job) hold->offer = publish(job, seats, NULL);
+        if (job) hold->offer = publish(job, seats, NULL, hold->team);
     }
     hold->next_poll = now_ns() + POLL_NS;
 }
@@ -84,6 +94,8 @@ void mopa_hold_signals(struct hold *hold)
 {
     hold->outermost = mopa_current_hold();
     if (hold->outermost) {
+        if (hold->outermost->deferred) mopa_block_signals(&hold->outermost->mask);
+        hold->outermost->deferred = false;
         /* Most are for one cache block on a matrix unit, and too short to look at the clock. */
         if (++hold->outermost->inner_holds % 32 == 0) admit_signals(hold->outermost);
         return;
@@ -93,6 +105,8 @@ void mopa_hold_signals(struct hold *hold)
     hold->worker = -1;
     hold->job = NULL;
     hold->offer = NULL;
+    hold->team = NULL;
+    hold->deferred = false;
     begin_hold(hold);
 }
 
@@ -128,7 +142,7 @@ void mopa_run_job(struct job *job, int threads)
         atomic_init(&(*job->ledger)[i], 0);
     if (shared) {
         job->mode = mopa_current_mode();
-        struct offer *offer = publish(job, seats, outer);
+        struct offer *offer = publish(job, seats, outer, hold->team);
         if (!outer) hold->offer = offer;
         hold->job = job;
     }
@@ -136,7 +150,7 @@ void mopa_run_job(struct job *job, int threads)
     for (ptrdiff_t task; admit_signals(hold), (task = job->next++) < job->count;)
         run_task(job, task, hold);
     if (!shared) return;
-    withdraw(outer ? &outer->inner : hold->offer, outer);
+    withdraw(outer ? &outer->inner : hold->offer, !outer && !hold->team);
     hold->job = outer;
     if (!outer) hold->offer = NULL;
     mopa_add_flags(job->flags);
@@ -176,12 +190,13 @@ static void take_tasks(struct offer *offer, const struct offer *outermost, struc
 
 bool mopa_join(struct offer *offer)
 {
-    HOLD_SIGNALS_IF(true);
+    struct hold *const own = mopa_current_hold();
+    HOLD_SIGNALS_IF(!own);
     const struct mode own_mode = mopa_current_mode();
     const unsigned own_flags = mopa_raised_flags();
     if (!enter(offer)) return false;
     if (mopa_adopt_mode(offer->job->mode)) {
-        struct hold *const hold = held_->outermost;
+        struct hold *const hold = own ? own : held_;
         if (hold->worker >= 0) mopa_unshelve_workspace(hold->worker);
         take_tasks(offer, offer, hold);
         if (hold->worker >= 0) mopa_shelve_workspace(hold->worker);

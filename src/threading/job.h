@@ -74,9 +74,14 @@ struct hold {
     int64_t asleep;      /* nanoseconds that it has slept, waiting for other threads */
     struct job *job;     /* the innermost that this thread runs */
     struct offer *offer; /* of the outermost */
+    struct team *team;   /* whose members take this thread's jobs, in place of the pool */
+    bool deferred;       /* no signal is blocked until an inner hold begins */
 };
 
 void mopa_hold_signals(struct hold *hold);
+
+/* Begins the outermost hold of a team's member, as a deferred one. */
+void mopa_hold_for_team(struct hold *hold, struct team *team);
 void mopa_release_signals(const struct hold *hold);
 
 /* Holds them to the end of the enclosing block, if the condition is true. */

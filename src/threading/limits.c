@@ -13,6 +13,7 @@
 #include "threading/once.h"
 #include "threading/openmp.h"
 #include "threading/placement.h"
+#include "threading/team.h"
 
 static struct once chosen;
 static struct choice defaults[LIMITS], system_threads;
@@ -176,7 +177,9 @@ int mopa_usable_cpus(void)
 int mopa_thread_limit(void)
 {
     const struct hold *hold = mopa_current_hold();
-    return hold && hold->in_task ? 1 : threads_for(mopa_local_threads(), false).value;
+    if (hold && hold->in_task) return 1;
+    const int local = mopa_local_threads();
+    return hold && hold->team ? hold->team->size : threads_for(local, false).value;
 }
 
 int mopa_sme_thread_limit(void)

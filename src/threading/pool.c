@@ -304,9 +304,11 @@ static void create_pool(void)
         pthread_mutex_init(&pool.lock, NULL) == 0 && pthread_cond_init(&pool.changed, NULL) == 0;
 }
 
+void mopa_prepare_pool(void) { mopa_once_in_each_process(&created, create_pool); }
+
 struct offer *mopa_claim_offer(void)
 {
-    mopa_once_in_each_process(&created, create_pool);
+    mopa_prepare_pool();
     for (int i = 0; pool.usable && i < OFFERS; i++)
         if (!(atomic_fetch_or(&pool.claimed, 1U << i) >> i & 1)) return &pool.board[i];
     return NULL;

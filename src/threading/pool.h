@@ -3,6 +3,9 @@
 #pragma once
 #include "threading/job.h"
 
+/* Makes what mopa_wait_until() sleeps on, as a claim also does. It starts no thread. */
+void mopa_prepare_pool(void);
+
 /* A place on the board; NULL if it is full. */
 struct offer *mopa_claim_offer(void);
 void mopa_return_offer(struct offer *offer);

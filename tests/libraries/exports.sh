@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: exports.sh SHARED STATIC
-# Both libraries define what the headers declare, its Fortran names, the switch's way in, and nothing
-# else; the shared libmopa64 has only the wide names. The shared one
+# Both libraries define what the headers declare, its Fortran names, the ways in for the switch and
+# ggml's plug-in, and nothing else; the shared libmopa64 has only the wide names. The shared one
 # needs only the C library, and nothing there that ends a program or prints to stdout.
 set -euo pipefail
 # shellcheck source=scripts/lib/tools.sh
@@ -26,7 +26,7 @@ fortran="([isdcz][a-z0-9]+(_batch(_strided)?)?|lsame|xerbla(_array)?)_"
 
 none "declared but not exported" "$(comm -13 <(echo "$exported") <(echo "$declared"))"
 none "exported but not public" "$(comm -23 <(echo "$exported") <(echo "$declared") |
-    grep -vxE "($fortran|RowMajorStrg|CBLAS_CallFromC|mopa_private_set_host)$suffix" || true)"
+    grep -vxE "($fortran|RowMajorStrg|CBLAS_CallFromC|mopa_private_(set_host|work_as_team))$suffix" || true)"
 none "in one library only" "$(comm -3 <(echo "$exported") <(symbols --syms "$static" defined | grep -E "$suffix\$"))"
 # Another library in the process could answer such a call, perhaps with other integers.
 none "called by its exported name" "$(readelf -Wr "$shared" | awk '{ print $5 }' | sort -u |

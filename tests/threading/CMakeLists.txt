@@ -19,6 +19,7 @@ function(watched_test name)
 endfunction()
 
 mopa_test(pool SOURCES test_pool.c LIBRARIES test_process WHITE_BOX TSAN ON native sme2-512)
+mopa_test(team SOURCES test_team.c LIBRARIES test_process WHITE_BOX TSAN ON native sme2-512)
 mopa_test(thread_counts SOURCES test_counts.c LIBRARIES test_process WHITE_BOX)
 watched_test(thread_results SOURCES test_results.c TSAN ON backends sme2-512 neon-core)
 watched_test(thread_races SOURCES test_races.c TSAN)
