@@ -38,6 +38,7 @@ endif()
 
 set(MOPA_ISAS ${isas})
 set(MOPA_NARROW_FORMATS bf16 f16 i8) # that kernels/narrow/simd.c is compiled for
+set(MOPA_BLOCK_FORMATS q4_0 q5_0 q8_0 q4_k q5_k q6_k mxfp4) # and kernels/quantised/simd.c
 set(MOPA_SME_ISAS ${sme_isas})
 # Aligned depth loops gain 1%, and the vectoriser would turn their broadcasting loads into shuffles.
 set(MOPA_FLAGS_avx2 -mavx2 -mfma -falign-loops=64 -fno-tree-slp-vectorize)

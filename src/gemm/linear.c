@@ -13,11 +13,11 @@ struct conversion {
     struct panels panels;
     const float *rows;
     ptrdiff_t ld, extent, depth;
-    float *scales; /* NULL unless the format has row_scales */
+    float *scales; /* NULL unless the quantiser has scale_of */
 };
 
 /* Quantises one panel onto the stack, by scales that are known, and repacks it from there. */
-static void convert_panel(const struct conversion *c, ptrdiff_t top)
+static void convert_panel(const struct conversion *c, ptrdiff_t top, struct range depth)
 {
     _Alignas(64) char staged[16 << 10]; /* at least a step of the widest panel */
     const enum type type = operand_type(c->type, c->side);
@@ -28,8 +28,8 @@ static void convert_panel(const struct conversion *c, ptrdiff_t top)
     struct panels *panels = c->side == SIDE_A ? &whole.a_panels : &whole.b_panels;
     whole.gemm.a = whole.gemm.b = (struct view){staged, most, 1};
     whole.gemm.m = whole.gemm.n = rows;
-    for (ptrdiff_t l = 0; l < c->depth; l += most) {
-        whole.gemm.k = min(most, c->depth - l);
+    for (ptrdiff_t l = depth.from; l < depth.to; l += most) {
+        whole.gemm.k = min(most, depth.to - l);
         for (ptrdiff_t i = 0; i < rows; i++)
             quantiser->quantise(staged + bytes_in(type, i * most), c->rows + (top + i) * c->ld + l,
                                 whole.gemm.k, c->scales ? c->scales[top + i] : 1);
@@ -38,23 +38,31 @@ static void convert_panel(const struct conversion *c, ptrdiff_t top)
     }
 }
 
-static void conversion_task(void *context, ptrdiff_t panel)
+enum { TASK_VALUES = 1 << 16 }; /* that are worth a thread */
+
+/* Threads share a panel by its depth, unless a scale needs the whole row. */
+static ptrdiff_t slices_of(const struct conversion *c)
+{
+    return c->scales ? 1 : ceil_div(min(c->panels.width, c->extent) * c->depth, TASK_VALUES);
+}
+
+static void conversion_task(void *context, ptrdiff_t task)
 {
     const struct conversion *c = context;
-    const struct quantiser *quantiser = mopa_kernels(operand_type(c->type, c->side))->quantiser;
-    const ptrdiff_t top = panel * c->panels.width, end = min(top + c->panels.width, c->extent);
-    for (ptrdiff_t i = top; c->scales && i < end; i++)
-        c->scales[i] = quantiser->scale_of(c->rows + i * c->ld, c->depth);
-    convert_panel(c, top);
+    const enum type type = operand_type(c->type, c->side);
+    const ptrdiff_t slices = slices_of(c), top = task / slices * c->panels.width;
+    for (ptrdiff_t i = top; c->scales && i < min(top + c->panels.width, c->extent); i++)
+        c->scales[i] = mopa_kernels(type)->quantiser->scale_of(c->rows + i * c->ld, c->depth);
+    convert_panel(c, top,
+                  piece_of((struct range){0, c->depth}, FORMATS[type].step, slices, task % slices));
 }
 
 static void convert(struct conversion *c)
 {
-    enum { TASK_VALUES = 1 << 16 }; /* that are worth a thread */
     const ptrdiff_t wanted = c->extent * c->depth / TASK_VALUES;
     const int threads =
         wanted > 1 ? (int)min(wanted, mopa_kernels(c->type)->gemm->thread_limit()) : 1;
-    mopa_parallel(threads, ceil_div(c->extent, c->panels.width), conversion_task, c);
+    mopa_parallel(threads, ceil_div(c->extent, c->panels.width) * slices_of(c), conversion_task, c);
 }
 
 static struct scale_range range_of(const float *scales, ptrdiff_t count)
@@ -87,7 +95,8 @@ struct prepacked *mopa_pack_weights(enum type type, struct view w, bool from_flo
                                      inputs, packed->scales});
     for (ptrdiff_t i = 0; packed->scales && !converts && i < outputs; i++)
         packed->scales[i] = scales ? scales[i] : 1;
-    packed->scale_range = range_of(packed->scales, outputs);
+    const struct scale_range range = packed->scale_range = range_of(packed->scales, outputs);
+    if (!FORMATS[type].row_scales && range.least == range.most) packed->scales = NULL;
     return packed;
 }
 
@@ -167,7 +176,8 @@ static void piece_task(void *context, ptrdiff_t task)
         p->gemm.c = sums.real;
         p->gemm.beta = 0;
         convert_panel(
-            &(struct conversion){p->type, SIDE_B, p->b_panels, x + l, 0, 1, p->gemm.k, &scale}, 0);
+            &(struct conversion){p->type, SIDE_B, p->b_panels, x + l, 0, 1, p->gemm.k, &scale}, 0,
+            (struct range){0, p->gemm.k});
         run->path |= run->plan.kernel->block(&block);
         for (ptrdiff_t i = 0; i < m; i++)
             totals[i] += format->integer_depth ? (double)sums.whole[i] : (double)sums.real[i];
@@ -207,7 +217,8 @@ struct outcome mopa_run_layer(const struct layer *layer)
     if (!memory) return run_sliced(layer, PATH_NO_MEMORY);
 
     struct outcome outcome = {0, 1};
-    float *const scales = w->scales ? (float *)(void *)(memory + bytes) : NULL;
+    const bool scaled = FORMATS[w->type].row_scales;
+    float *const scales = scaled ? (float *)(void *)(memory + bytes) : NULL;
     for (ptrdiff_t first = 0; first < layer->rows; first += most) {
         struct product p = product_of(layer, first, min(most, layer->rows - first));
         const struct epilogue epilogue = epilogue_for(layer, p.gemm.c, scales);
@@ -216,7 +227,8 @@ struct outcome mopa_run_layer(const struct layer *layer)
         p.b_panels.packing = PACKED;
         convert(&(struct conversion){w->type, SIDE_B, p.b_panels, layer->x + first * layer->ldx,
                                      layer->ldx, p.gemm.n, w->depth, scales});
-        if (products_fit_float(w->scale_range, range_of(scales, p.gemm.n))) p.epilogue = &epilogue;
+        if (scaled ? products_fit_float(w->scale_range, range_of(scales, p.gemm.n)) : !w->scales)
+            p.epilogue = &epilogue;
         const struct outcome part = mopa_multiply(&p);
         if (!p.epilogue) apply_epilogue(&p, epilogue, deepest);
         outcome.path |= part.path;

@@ -29,7 +29,8 @@ struct prepacked *mopa_prepack(enum type type, enum side side, struct view x, pt
     const struct gemm_kernel *kernel = mopa_kernels(type)->gemm;
     if (extent > PTRDIFF_MAX / 2 || depth > PTRDIFF_MAX / 2 / WIDEST) return NULL;
     struct panels panels = kernel->layout(side, depth);
-    const bool scaled = FORMATS[type].row_scales;
+    const struct quantiser *quantiser = mopa_kernels(type)->quantiser;
+    const bool scaled = FORMATS[type].row_scales || (!x.data && quantiser && quantiser->scale_of);
     const ptrdiff_t scales = scaled ? extent : 0;
     ptrdiff_t reals = 0;
     void *memory = NULL;

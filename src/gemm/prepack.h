@@ -12,7 +12,7 @@ struct prepacked {
     enum side side;
     ptrdiff_t extent, depth;
     struct panels panels;
-    float *scales; /* for the caller to fill, if the format has row_scales; otherwise NULL */
+    float *scales; /* for the caller to fill, if the format or its quantiser has any; or NULL */
     struct scale_range scale_range;
 };
 

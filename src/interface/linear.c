@@ -14,6 +14,13 @@ static const struct {
     [TYPE_BF16] = {MOPA_BF16, false, "blinear"},
     [TYPE_F16] = {MOPA_F16, false, "hlinear"},
     [TYPE_I8] = {MOPA_I8, true, "ilinear"},
+    [TYPE_Q4_0] = {MOPA_Q4_0, false, "q4_0linear"},
+    [TYPE_Q5_0] = {MOPA_Q5_0, false, "q5_0linear"},
+    [TYPE_Q8_0] = {MOPA_Q8_0, false, "q8_0linear"},
+    [TYPE_Q4_K] = {MOPA_Q4_K, false, "q4_klinear"},
+    [TYPE_Q5_K] = {MOPA_Q5_K, false, "q5_klinear"},
+    [TYPE_Q6_K] = {MOPA_Q6_K, false, "q6_klinear"},
+    [TYPE_MXFP4] = {MOPA_MXFP4, false, "mxfp4linear"},
 };
 
 /* Returns -1 for what is no format. */
@@ -31,6 +38,8 @@ static int check_weights(mopa_format to, mopa_format from, CBLAS_INT outputs, CB
     require_or(&c, type_of(to) >= 0, "is not a format");
     require_or(&c, from == MOPA_F32 || from == to, "is neither MOPA_F32 nor the format to pack in");
     if (c.bad) return refused(&c);
+    also(&c, from == to || mopa_kernels((enum type)type_of(to))->quantiser,
+         "is MOPA_F32, but weights must come in this format already");
     const int block = FORMATS[type_of(to)].block;
     const bool has_scales = LAYERS[type_of(from)].has_scales;
     require_or(&c, outputs >= 0, "is negative");

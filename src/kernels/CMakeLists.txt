@@ -1,5 +1,6 @@
 add_subdirectory(gemm)
 add_subdirectory(narrow)
+add_subdirectory(quantised)
 add_subdirectory(spectral)
 add_subdirectory(vector)
 mopa_variants(mopa_core SOURCES triangles/leaf.c TYPES s d c z ISAS ${MOPA_ISAS})

@@ -78,9 +78,10 @@ struct gemv_kernel {
 
 /* Rounds rows of floats to a narrow format. */
 struct quantiser {
-    /* If the format has row_scales: the factor by which the rounded values stand for the row. */
+    /* The factor by which the rounded values stand for the row. Without row_scales, this is NULL,
+     * or gives 1 for all weights but those beyond the format's range. */
     float (*scale_of)(const float *row, ptrdiff_t count);
-    /* Rounds `from` divided by `scale`, which is 1 without row_scales. */
+    /* Rounds `from` divided by `scale`, which is 1 without scale_of. */
     void (*quantise)(void *to, const float *from, ptrdiff_t count, float scale);
 };
 
@@ -94,4 +95,6 @@ struct kernels {
     const struct factor_kernels *factors;     /* LAPACK's panels: kernels/factor/factor.h */
     const struct spectral_kernels *spectral;  /* eigenvalues, SVD: kernels/spectral/spectral.h */
     const struct quantiser *quantiser;
+    const struct expander
+        *expander; /* a unit's way to a block format: kernels/quantised/expander.h */
 };

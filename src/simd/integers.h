@@ -86,8 +86,9 @@ INLINE words add_short_products(words sums, words a, words b)
 #define add_bf16_matrices(s, a, b)                                                                 \
     (words) vbfmmlaq_f32((float32x4_t)(s), vreinterpretq_bf16_u32((uint32x4_t)(b)),                \
                          vreinterpretq_bf16_u32((uint32x4_t)(a)))
+#endif
 
-#elif defined(ISA_IS_NEON_DOT)
+#if defined(ISA_IS_NEON_DOT)
 #define HAS_BYTE_DOT 1
 #define BYTE_EXCESS 0
 INLINE words add_byte_products(words sums, words a, words b)

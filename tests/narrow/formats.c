@@ -45,6 +45,13 @@ void configure(const char *tuning)
     setenv("MOPA_VERBOSE", "1", 1);
 }
 
+struct options random_options(void)
+{
+    const uint64_t bits = random_bits();
+    return (struct options){bits & 1, bits & 2, bits & 4, bits & 8 ? 3 : 0,
+                            bits & 16 ? GUARD_AFTER : GUARD_BEFORE};
+}
+
 /* A matrix of floats between guard pages, and what the format makes of it. */
 struct matrix {
     float *given, *held, *scales;

@@ -24,11 +24,13 @@ struct options {
     enum guard guard;
 };
 
+struct options random_options(void);
+
 /* Runs a random layer and checks every result: int8's to the bit. Returns the log. */
 const char *check_layer(mopa_format format, struct shape shape, struct options options);
 
 /* The same for a 16-bit GEMM. `form` counts through the layouts, transposes and names. */
 const char *check_gemm(mopa_format format, int m, int n, int k, int form);
 
-TCase *gemm_tests(void), *hardship_tests(void), *linear_tests(void), *thread_tests(void),
-    *value_tests(void);
+TCase *block_tests(void), *gemm_tests(void), *hardship_tests(void), *linear_tests(void),
+    *thread_tests(void), *value_tests(void);

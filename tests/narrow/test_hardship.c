@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats.h"
+#include "blocks.h"
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/prctl.h>
@@ -36,6 +36,17 @@ START_TEST(without_memory)
     capture_begin();
     ck_assert_ptr_null(mopa_linear_pack(format, MOPA_F32, 1, 1, &(float){1}, 1, NULL));
     ck_assert_ptr_nonnull(strstr(capture_end(), "out of memory"));
+}
+END_TEST
+
+START_TEST(blocks_without_memory)
+{
+    configure("");
+    mopa_set_num_threads(1);
+    blocks_left = 1;
+    assert_path(check_blocks(MOPA_Q4_0 + _i, (struct shape){2, 261, 768},
+                             (struct options){.bias = true, .clamp = true, .gap = 1}),
+                "no-memory+sliced");
 }
 END_TEST
 
@@ -78,6 +89,7 @@ TCase *hardship_tests(void)
 {
     TCase *tests = tcase_create("hardship");
     tcase_add_loop_test(tests, without_memory, 0, 3);
+    tcase_add_loop_test(tests, blocks_without_memory, 0, BLOCK_FORMATS);
 #if defined(__aarch64__) && defined(__linux__)
     if (strstr(expected_backend(), "sme")) tcase_add_loop_test(tests, without_the_unit, 0, 3);
     if (strstr(expected_backend(), "sme") && emulated())

@@ -8,13 +8,6 @@
 
 static bool on_unit(void) { return strstr(mopa_backend(), "sme"); }
 
-static struct options random_options(void)
-{
-    const uint64_t bits = random_bits();
-    return (struct options){bits & 1, bits & 2, bits & 4, bits & 8 ? 3 : 0,
-                            bits & 16 ? GUARD_AFTER : GUARD_BEFORE};
-}
-
 /* Every width of tile, and both sides of each panel's edge. */
 static const char *check_shapes(mopa_format format)
 {

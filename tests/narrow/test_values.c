@@ -244,8 +244,14 @@ START_TEST(bad_arguments_change_nothing)
     const double twice[6] = {0};
     float y[2] = {7, 7};
     BAD_PACK(1, 0, MOPA_F32, 2, 3, x, 3, NULL);
-    BAD_PACK(1, MOPA_I8 + 1, MOPA_F32, 2, 3, x, 3, NULL);
+    BAD_PACK(1, MOPA_MXFP4 + 1, MOPA_F32, 2, 3, x, 3, NULL);
     BAD_PACK(2, MOPA_F16, MOPA_BF16, 2, 3, x, 3, NULL);
+    BAD_PACK(2, MOPA_Q4_K, MOPA_F32, 0, 256, x, 256, NULL);
+    BAD_PACK(2, MOPA_Q8_0, MOPA_Q4_0, 0, 32, x, 32, NULL);
+    BAD_PACK(4, MOPA_Q4_0, MOPA_F32, 2, 3, x, 3, NULL);
+    BAD_PACK(4, MOPA_Q6_K, MOPA_Q6_K, 0, 128, x, 256, NULL);
+    BAD_PACK(6, MOPA_Q4_0, MOPA_Q4_0, 0, 32, x, 48, NULL);
+    BAD_PACK(7, MOPA_Q4_0, MOPA_Q4_0, 0, 32, x, 32, x);
     BAD_PACK(3, MOPA_F16, MOPA_F32, -1, 3, x, 3, NULL);
     BAD_PACK(4, MOPA_F16, MOPA_F32, 2, -1, x, 3, NULL);
     BAD_PACK(5, MOPA_F16, MOPA_F32, 2, 3, NULL, 3, NULL);

@@ -1,12 +1,6 @@
 target_sources(mopa_core PRIVATE plan.c)
 
-list(APPEND MOPA_FLAGS_avx2 -mf16c)
-if(NOT MOPA_PORTABLE_AVX512)
-    list(APPEND MOPA_FLAGS_avx512 -mf16c)
-    set(vnni -mavx512vnni)
-endif()
-set(MOPA_FLAGS_avx512_vnni ${MOPA_FLAGS_avx512} ${vnni})
-set(MOPA_FLAGS_neon_dot ${MOPA_FLAGS_neon} -march=armv8.2-a+dotprod)
+include(flags.cmake)
 
 mopa_variants(mopa_core SOURCES simd.c TYPES ${MOPA_NARROW_FORMATS} ISAS ${MOPA_ISAS})
 if(avx512 IN_LIST MOPA_ISAS)

@@ -13,7 +13,7 @@ enum { STEP_BYTES = 16 };
  * Until then, C holds the sums as int32 if the format has an integer_depth. */
 struct epilogue {
     const float *origin;              /* element (0, 0), from which a block finds its place */
-    const float *a_scales, *b_scales; /* NULL unless the format has row_scales */
+    const float *a_scales, *b_scales; /* a kernel gets them only if the format has row_scales */
     const float *bias;                /* or NULL */
     float low, high;
 };
@@ -40,7 +40,7 @@ INLINE bool is_normal_float(double x)
 INLINE float after_epilogue(const struct epilogue *e, float sum, ptrdiff_t i, ptrdiff_t j)
 {
     if (e->a_scales) {
-        const double factor = (double)e->a_scales[i] * (double)e->b_scales[j];
+        const double factor = (double)e->a_scales[i] * (e->b_scales ? (double)e->b_scales[j] : 1);
         sum = is_normal_float(__builtin_fabs(factor)) ? sum * (float)factor
                                                       : (float)((double)sum * factor);
     }

@@ -1,9 +1,9 @@
 /* The GEMM kernel of one SIMD instruction set for one narrow format. A is packed in groups
  * (pack.h). So is B if it is read in pairs; otherwise its columns take turns by whole steps. */
 #include "cpu/cache.h"
+#include "kernels/narrow/finish.h"
 #include "kernels/narrow/products.h"
 #include "kernels/narrow/quantise.h"
-#include "simd/access.h"
 #include "threading/limits.h"
 
 #include "kernels/narrow/pack.h" /* after products.h, which sets the group */
@@ -173,9 +173,7 @@ INLINE void finish_vector(const struct output *x, float *c, words sums, ptrdiff_
     }
     if (x->final) {
         if (!IS_BF16) v *= load_part(e->a_scales + i, rows) * e->b_scales[j];
-        if (e->bias) v += load_part(e->bias + i, rows);
-        v = vec_select(v < e->low, vec_splat(e->low), v);
-        v = vec_select(v > e->high, vec_splat(e->high), v);
+        v = biased_and_clamped(e, v, i, rows);
     }
     store_part(c, v, rows);
 }

@@ -1,0 +1,17 @@
+target_sources(mopa_core PRIVATE repack.c weights.c)
+
+include(../narrow/flags.cmake)
+set(MOPA_FLAGS_neon_mmla ${MOPA_FLAGS_neon} -march=armv8.2-a+dotprod+i8mm)
+
+mopa_variants(mopa_core SOURCES activations.c TYPES x8 ISAS ${MOPA_ISAS})
+foreach(format IN LISTS MOPA_BLOCK_FORMATS)
+    string(TOUPPER TYPE_${format} type)
+    set(kernel mopa_core SOURCES simd.c TYPES ${format} DEFINES BLOCK_TYPE=${type})
+    mopa_variants(${kernel} ISAS ${MOPA_ISAS})
+    if(avx512 IN_LIST MOPA_ISAS)
+        mopa_variants(${kernel} ISA_IS_AVX512 ISAS avx512_vnni)
+    elseif(neon IN_LIST MOPA_ISAS)
+        mopa_variants(${kernel} ISA_IS_NEON ISAS neon_dot)
+        mopa_variants(${kernel} ISA_IS_NEON ISA_IS_NEON_DOT ISAS neon_mmla)
+    endif()
+endforeach()
