@@ -42,7 +42,7 @@ set(MOPA_BLOCK_FORMATS q4_0 q5_0 q8_0 q4_k q5_k q6_k mxfp4) # and kernels/quanti
 set(MOPA_SME_ISAS ${sme_isas})
 # Aligned depth loops gain 1%, and the vectoriser would turn their broadcasting loads into shuffles.
 set(MOPA_FLAGS_avx2 -mavx2 -mfma -falign-loops=64 -fno-tree-slp-vectorize)
-set(MOPA_FLAGS_avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+set(MOPA_FLAGS_avx512 ${MOPA_FLAGS_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 if(MOPA_PORTABLE_AVX512)
     set(MOPA_FLAGS_avx512 -Wno-psabi)
 endif()

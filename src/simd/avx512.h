@@ -3,10 +3,12 @@
 
 #if IS_DOUBLE
 #define AVX512(name) _mm512_##name##_pd
+#define AVX512_MOVE "vmovupd"
 typedef __mmask8 vec_part;
 INLINE vec vec_widen(vec_floats v) { return _mm512_cvtps_pd(v); }
 #else
 #define AVX512(name) _mm512_##name##_ps
+#define AVX512_MOVE "vmovups"
 typedef __mmask16 vec_part;
 #endif
 
@@ -24,7 +26,19 @@ INLINE int vec_first_lane(vec_mask mask)
 }
 INLINE vec_part vec_part_of(ptrdiff_t n) { return (vec_part)((1U << n) - 1); }
 INLINE vec vec_load_padded(const real *p, vec_part part) { return AVX512(maskz_loadu)(part, p); }
-INLINE void vec_store_part(real *p, vec v, vec_part part) { AVX512(mask_storeu)(p, part, v); }
+
+/* As narrow a store as will do: a load waits for any masked store whose whole width it overlaps.
+ * From the intrinsics GCC 12 makes vextractf32x4, which faults in the lanes that it skips. */
+INLINE void vec_store_part(real *p, vec v, vec_part part)
+{
+    vec_unaligned *const whole = (vec_unaligned *)p;
+    if (part >> LANES / 4 == 0)
+        __asm__(AVX512_MOVE " %x1, %0%{%2%}" : "+m"(*whole) : "v"(v), "Yk"(part));
+    else if (part >> LANES / 2 == 0)
+        __asm__(AVX512_MOVE " %t1, %0%{%2%}" : "+m"(*whole) : "v"(v), "Yk"(part));
+    else
+        AVX512(mask_storeu)(p, part, v);
+}
 
 INLINE vec vec_load_part(const real *p, vec_part part)
 {
