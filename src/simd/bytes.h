@@ -13,15 +13,19 @@ typedef uint8_t bytes __attribute__((vector_size(VECTOR_BYTES)));
 
 INLINE bytes load_bytes(const void *p) { return (bytes)load_words(p); }
 
-INLINE words load_bytes_as_words(const void *p)
+typedef uint8_t sixteen __attribute__((vector_size(16)));
+
+/* LANES bytes from `first` on, which is a multiple of that, each in a lane. */
+INLINE words widen_bytes(sixteen x, int first)
 {
-#if defined(X86) && LANES == 16
-    return (words)X86(cvtepu8_epi32)(_mm_loadu_si128(p));
-#elif defined(X86)
-    return (words)X86(cvtepu8_epi32)(_mm_loadl_epi64(p));
+#if defined(X86)
+    const __m128i low = first ? _mm_unpackhi_epi64((__m128i)x, (__m128i)x) : (__m128i)x;
+    return (words)X86(cvtepu8_epi32)(low);
+#elif defined(ISA_IS_NEON) /* an index out of range gives 0 */
+    return (words)vqtbl1q_u8(x, (uint8x16_t)((words){0, 1, 2, 3} + (0xffffff00 + (unsigned)first)));
 #else
     uint8_t __attribute__((vector_size(LANES))) few;
-    __builtin_memcpy(&few, p, sizeof few);
+    __builtin_memcpy(&few, (const char *)&x + first, sizeof few);
     return __builtin_convertvector(few, words);
 #endif
 }
@@ -62,25 +66,26 @@ INLINE shorts pair_products(bytes a, words b, bool is_signed)
 #endif
 }
 
-/* Adds to each lane the products of its bytes in `count` vectors of a and of b. Those of b are from
- * -127 to 127. Those of a are from 0 to `most`; but if that is 255, any int8 plus BYTE_EXCESS. */
-INLINE words add_dots(words sums, const bytes *a, const words *b, const int count, const int most)
+/* How many vectors add_dots() takes at most: as many as 16 bits can sum, where it uses those. */
+#if defined(HAS_BYTE_DOT)
+#define DOT_RUN(most) 1
+#else
+#define DOT_RUN(most) ((most) < 16 ? 8 : (most) < 32 ? 4 : (most) < 64 ? 2 : 1)
+#endif
+
+/* Adds to each lane the products of its bytes in DOT_RUN(most) vectors of a and of b. Those of b
+ * are from -127 to 127. Those of a are from 0 to `most`, or if that is 255 any int8 plus
+ * BYTE_EXCESS. */
+INLINE words add_dots(words sums, const bytes *a, const words *b, const int most)
 {
 #if defined(HAS_BYTE_DOT)
     (void)most;
-    UNROLLED
-    for (int i = 0; i < count; i++)
-        sums = add_byte_products(sums, (words)(a[i] ^ BYTE_EXCESS), b[i]);
+    return add_byte_products(sums, (words)*a, *b);
 #else
-    const int run = most < 16 ? 8 : most < 32 ? 4 : most < 64 ? 2 : 1; /* fits 16 bits */
-    shorts pairs = {0};
+    shorts pairs = pair_products(*a, *b, most == 255);
+    const int run = DOT_RUN(most);
     UNROLLED
-    for (int i = 0; i < count; i++) {
-        pairs += pair_products(a[i], b[i], most == 255);
-        if ((i + 1) % run && i + 1 < count) continue;
-        sums = add_short_products(sums, (words)pairs, (words)((shorts){0} + 1));
-        pairs = (shorts){0};
-    }
+    for (int i = 1; i < run; i++) pairs += pair_products(a[i], b[i], false);
+    return add_short_products(sums, (words)pairs, (words)((shorts){0} + 1));
 #endif
-    return sums;
 }

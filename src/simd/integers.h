@@ -2,8 +2,8 @@
  * lanes. For a file whose `real` is float.
  *
  *   add_short_products(s, a, b)  two products of int16 to a lane; the values must fit int8
- *   add_byte_products(s, a, b)   with HAS_BYTE_DOT: four products of int8 to a lane. It adds
- *                                BYTE_EXCESS to each value of a
+ *   add_byte_products(s, a, b)   with HAS_BYTE_DOT: four products of int8 to a lane. Each value of
+ *                                a comes with BYTE_EXCESS added
  *   add_byte_matrices(s, a, b)   with HAS_MATRIX_MULTIPLY: a and b each hold two rows of 8 bytes,
  * and add_bf16_matrices(s, a, b)   s their 2 x 2 dot products, a row of b after the other */
 #pragma once
@@ -101,7 +101,6 @@ INLINE words add_byte_products(words sums, words a, words b)
 #define BYTE_EXCESS 128 /* VPDPBUSD multiplies unsigned bytes by signed ones, and wraps */
 INLINE words add_byte_products(words sums, words a, words b)
 {
-    a ^= 0x80808080U;
 #if MOPA_PORTABLE_AVX512
     for (int shift = 0; shift < 32; shift += 8)
         sums += (a >> shift & 255) * (((b >> shift & 255) ^ 128) - 128);

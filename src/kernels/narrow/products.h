@@ -25,7 +25,7 @@
 #elif defined(HAS_BYTE_DOT)
 #define GROUP_BYTES 4
 #define EXCESS BYTE_EXCESS
-#define load_a load_words
+#define load_a(p) (load_words(p) ^ EXCESS * 0x01010101U)
 #define add_products add_byte_products
 
 #elif IS_I8 /* AVX2's products of bytes are no faster once they are kept from saturating */

@@ -16,9 +16,10 @@
  *
  * A panel has PANEL_ROWS rows on every backend, so that a matrix unit and the cores read the same
  * handle, and it is as large as their bytes. It holds one block of all the rows, then the next.
- * Each field (d, dmin, e, or four bytes of the rest) stands once for each row, in turn: the one at
- * `offset` in ggml's block is at PANEL_ROWS * offset + row * its size. Only Q5_0's high bits are
- * reordered: that of weight l is bit l / 4 of byte l % 4. A last panel repeats its last row. */
+ * Each field (d, dmin, e, a byte of scales, or four bytes of the rest) stands once for each row, in
+ * turn: the one at `offset` in ggml's block is at PANEL_ROWS * offset + row * its size. Only Q5_0's
+ * high bits are reordered: that of weight l is bit l / 4 of byte l % 4. A last panel repeats its
+ * last row. */
 #pragma once
 #include "base/type.h"
 
@@ -26,18 +27,19 @@ enum { PANEL_ROWS = 16, GROUP_WEIGHTS = 32 };
 
 /* Offsets in ggml's block. */
 struct block_layout {
-    short factor, factor_bytes, factors; /* d, then dmin; or e */
-    short low, high, scales;
+    short factor, halves; /* e, or so many fp16: d, then dmin */
+    short low, high;
+    short scales, scale_bytes;
 };
 
 static const struct block_layout LAYOUTS[FORMAT_COUNT] = {
-    [TYPE_Q4_0] = {0, 2, 1, .low = 2},
-    [TYPE_Q5_0] = {0, 2, 1, .low = 6, .high = 2},
-    [TYPE_Q8_0] = {0, 2, 1, .low = 2},
-    [TYPE_Q4_K] = {0, 2, 2, .low = 16, .scales = 4},
-    [TYPE_Q5_K] = {0, 2, 2, .low = 48, .high = 16, .scales = 4},
-    [TYPE_Q6_K] = {208, 2, 1, .low = 0, .high = 128, .scales = 192},
-    [TYPE_MXFP4] = {0, 1, 1, .low = 1},
+    [TYPE_Q4_0] = {0, 1, .low = 2},
+    [TYPE_Q5_0] = {0, 1, .low = 6, .high = 2},
+    [TYPE_Q8_0] = {0, 1, .low = 2},
+    [TYPE_Q4_K] = {0, 2, .low = 16, .scales = 4, .scale_bytes = 12},
+    [TYPE_Q5_K] = {0, 2, .low = 48, .high = 16, .scales = 4, .scale_bytes = 12},
+    [TYPE_Q6_K] = {208, 1, .low = 0, .high = 128, .scales = 192, .scale_bytes = 16},
+    [TYPE_MXFP4] = {0, 0, .low = 1},
 };
 
 /* Twice the values of the E2M1 format. */

@@ -25,13 +25,19 @@ INLINE void interleave(char *to, const char *const rows[PANEL_ROWS], ptrdiff_t a
         memcpy(to + PANEL_ROWS * at + i * size, rows[i] + at, (size_t)size);
 }
 
+static ptrdiff_t field_size(const struct block_layout *layout, ptrdiff_t at)
+{
+    if (at >= layout->scales && at < layout->scales + layout->scale_bytes) return 1;
+    if (at == layout->factor) return layout->halves ? 2 : 1;
+    return at == layout->factor + 2 && layout->halves == 2 ? 2 : 4;
+}
+
 void mopa_repack_blocks(const struct product *product)
 {
     const struct gemm *g = &product->gemm;
     const enum type type = product->type;
     const struct block_layout *layout = &LAYOUTS[type];
     const ptrdiff_t size = FORMATS[type].bytes, length = bytes_in(type, g->k);
-    const ptrdiff_t factors_end = layout->factor + layout->factors * layout->factor_bytes;
     for (ptrdiff_t top = 0; top < g->m; top += PANEL_ROWS) {
         char *to = panel_start(&product->a_panels, type, SIDE_A, top / PANEL_ROWS, 0);
         const char *rows[PANEL_ROWS];
@@ -40,12 +46,11 @@ void mopa_repack_blocks(const struct product *product)
                 (const char *)g->a.data + bytes_in(type, min(top + i, g->m - 1) * g->a.stride);
         for (ptrdiff_t block = 0; block < length; block += size) {
             for (ptrdiff_t at = 0; at < size;) {
-                if (at < layout->factor || at >= factors_end)
-                    interleave(to, rows, block + at, 4), at += 4;
-                else if (layout->factor_bytes == 2)
-                    interleave(to, rows, block + at, 2), at += 2;
-                else
-                    interleave(to, rows, block + at, 1), at += 1;
+                const ptrdiff_t field = field_size(layout, at);
+                if (field == 4) interleave(to, rows, block + at, 4);
+                if (field == 2) interleave(to, rows, block + at, 2);
+                if (field == 1) interleave(to, rows, block + at, 1);
+                at += field;
             }
             uint32_t *high = (void *)(to + PANEL_ROWS * (block + layout->high));
             for (int i = 0; type == TYPE_Q5_0 && i < PANEL_ROWS; i++)

@@ -38,30 +38,52 @@ INLINE const char *field(struct rows from, int offset, int size)
     return from.block + PANEL_ROWS * offset + from.row * size;
 }
 
-INLINE bytes bytes_at(struct rows from, int offset) { return load_bytes(field(from, offset, 4)); }
-
-INLINE bytes nibbles(bytes both, int upper) { return upper ? both >> 4 : both & 15; }
+INLINE bytes nibbles(bytes both, int upper)
+{
+    if (__builtin_constant_p(upper) && upper) return both >> 4;
+    return (bytes)((words)both >> 4 * upper) & 15;
+}
 
 /* The `count` bits of each byte from `first` on, moved to above a nibble. */
 INLINE bytes over_nibbles(bytes high, int first, int count)
 {
-    const words moved = first < 4 ? (words)high << (4 - first) : (words)high >> (first - 4);
-    return (bytes)moved & (uint8_t)(((1 << count) - 1) << 4);
+    const int up = first < 4 ? 4 - first : 0, down = first > 4 ? first - 4 : 0;
+    return (bytes)((words)high << up >> down) & (uint8_t)(((1 << count) - 1) << 4);
 }
 
 INLINE vec to_floats(words x) { return __builtin_convertvector((vec_mask)x, vec); }
 
-INLINE bytes integers_of(struct rows from, int g, int step)
+/* Where the low and the high bits of a group start. */
+struct bits {
+    const char *low, *high;
+};
+
+INLINE struct bits bits_of_group(const char *block, int g)
 {
-    const int low = LAYOUTS[BLOCK_TYPE].low, high = LAYOUTS[BLOCK_TYPE].high, l = 4 * step;
-    if (BLOCK_TYPE == TYPE_Q8_0) return bytes_at(from, low + l) ^ BYTE_EXCESS;
-    if (BLOCK_TYPE == TYPE_Q6_K)
-        return nibbles(bytes_at(from, low + g / 4 * 64 + g % 2 * 32 + l), g / 2 % 2) |
-               over_nibbles(bytes_at(from, high + g / 4 * 32 + l), g % 4 * 2, 2);
-    const bytes q = HAS_MINIMUM ? nibbles(bytes_at(from, low + g / 2 * 32 + l), g % 2)
-                                : nibbles(bytes_at(from, low + l % 16), l / 16);
-    if (BLOCK_TYPE == TYPE_Q5_K) return q | over_nibbles(bytes_at(from, high + l), g, 1);
-    if (BLOCK_TYPE == TYPE_Q5_0) return q | over_nibbles(bytes_at(from, high), step, 1);
+    const int low = PARTS > 1 ? g / 4 * 64 + g % 2 * 32 : g / 2 * 32,
+              high = PARTS > 1 ? g / 4 * 32 : 0;
+    struct bits at = {block + PANEL_ROWS * (LAYOUTS[BLOCK_TYPE].low + low),
+                      block + PANEL_ROWS * (LAYOUTS[BLOCK_TYPE].high + high)};
+    if (HAS_PAIRED_ACCESS && GROUPS > 1) { /* which reaches only 1 KB from its base */
+        OPAQUE(at.low);
+        OPAQUE(at.high);
+    }
+    return at;
+}
+
+INLINE bytes step_at(const char *first, int row, int step)
+{
+    return load_bytes(first + 4 * (PANEL_ROWS * step + row));
+}
+
+INLINE bytes integers_of(struct bits at, int row, int g, int step)
+{
+    if (BLOCK_TYPE == TYPE_Q8_0) return step_at(at.low, row, step) ^ BYTE_EXCESS;
+    const bytes q = GROUPS > 1 ? nibbles(step_at(at.low, row, step), g / PARTS % 2)
+                               : nibbles(step_at(at.low, row, step % 4), step / 4);
+    if (BLOCK_TYPE == TYPE_Q6_K) return q | over_nibbles(step_at(at.high, row, step), g % 4 * 2, 2);
+    if (BLOCK_TYPE == TYPE_Q5_K) return q | over_nibbles(step_at(at.high, row, step), g, 1);
+    if (BLOCK_TYPE == TYPE_Q5_0) return q | over_nibbles(step_at(at.high, row, 0), step, 1);
     if (BLOCK_TYPE != TYPE_MXFP4) return q;
     int8_t table[COUNT_OF(FP4_VALUES)];
     UNROLLED
@@ -69,15 +91,23 @@ INLINE bytes integers_of(struct rows from, int g, int step)
     return look_up(table, q);
 }
 
+/* One byte of each row of the panel. */
+INLINE sixteen of_all_rows(struct rows from, int offset)
+{
+    sixteen x;
+    __builtin_memcpy(&x, from.block + PANEL_ROWS * offset, sizeof x);
+    return x;
+}
+
 /* Of Q4_K or Q5_K: the scale of group g, or with `which` 1 its minimum. The first four of each are
- * in the low six bits of a word; the rest have a nibble of the third word, under those words' top
+ * the low six bits of a byte; the rest have a nibble of the last four bytes, under those bytes' top
  * bits. */
 INLINE vec six_bits(struct rows from, int g, int which)
 {
-    const int at = LAYOUTS[BLOCK_TYPE].scales;
-    bytes four = bytes_at(from, at + 4 * which);
-    if (g >= 4) four = nibbles(bytes_at(from, at + 8), which) | over_nibbles(four, 6, 2);
-    return to_floats((words)four >> (g % 4 * 8) & 63);
+    const int at = LAYOUTS[BLOCK_TYPE].scales + g % 4;
+    const sixteen own = of_all_rows(from, at + 4 * which), shared = of_all_rows(from, at + 8);
+    const sixteen x = g < 4 ? own & 63 : (which ? shared >> 4 : shared & 15) | own >> 6 << 4;
+    return to_floats(widen_bytes(x, from.row));
 }
 
 /* 2^(e - 128), of which the least two are subnormal. */
@@ -86,20 +116,27 @@ INLINE vec power_of_two(words e)
     return vec_select((vec_mask)e < 2, (vec)((e + 1) << 21), (vec)((e - 1) << 23));
 }
 
-INLINE void unpack(struct group *to, struct rows from, int g)
+/* All of a group but its integers. */
+INLINE void unpack_factors(struct group *to, struct rows from, int g)
 {
     const int factor = LAYOUTS[BLOCK_TYPE].factor;
-    UNROLLED
-    for (int step = 0; step < STEPS; step++) to->integers[step] = integers_of(from, g, step);
     const vec d = BLOCK_TYPE == TYPE_MXFP4
-                      ? power_of_two(load_bytes_as_words(field(from, factor, 1)))
+                      ? power_of_two(widen_bytes(of_all_rows(from, factor), from.row))
                       : vec_load_f16(field(from, factor, 2));
     to->scales[0] = HAS_MINIMUM ? d * six_bits(from, g, 0) : d;
     if (HAS_MINIMUM) to->minimum = vec_load_f16(field(from, factor + 2, 2)) * six_bits(from, g, 1);
     UNROLLED
     for (int part = 0; part < (PARTS > 1 ? PARTS : 0); part++) {
-        const words four = (words)bytes_at(from, LAYOUTS[BLOCK_TYPE].scales + g / 2 * 4);
-        const vec_mask at_top = (vec_mask)(four << (24 - 8 * (g % 2 * 2 + part)));
-        to->scales[part] = d * to_floats((words)(at_top >> 24));
+        const sixteen x = of_all_rows(from, LAYOUTS[BLOCK_TYPE].scales + PARTS * g + part);
+        to->scales[part] = d * to_floats(widen_bytes(x ^ 128, from.row) - 128);
     }
+}
+
+INLINE void unpack(struct group *to, struct rows from, int g)
+{
+    const struct bits at = bits_of_group(from.block, g);
+    UNROLLED
+    for (int step = 0; step < STEPS; step++)
+        to->integers[step] = integers_of(at, from.row, g, step);
+    unpack_factors(to, from, g);
 }
