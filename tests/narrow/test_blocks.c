@@ -172,9 +172,10 @@ START_TEST(weights_from_floats)
                          0);
         ck_assert(l >= 32 || y[0] == 3);
         for (int i = 1; i < OUTPUTS; i++) {
-            float top = 0;
+            int at = l; /* not the value, whose sign clang 19 would take for positive */
             for (int m = l / 32 * 32; m < l / 32 * 32 + 32; m++)
-                if (fabsf(w[i][m]) > fabsf(top)) top = w[i][m];
+                if (fabsf(w[i][m]) > fabsf(w[i][at])) at = m;
+            const float top = w[i][at];
             /* Q4_0 has eight steps on the side of the largest weight, and seven on the other. */
             const double step = format == MOPA_Q8_0      ? 1 / 127.0
                                 : w[i][l] / top < -0.875 ? 0.25
