@@ -53,6 +53,42 @@ def test_weights_that_are_quantised_already():
     np.testing.assert_array_equal(layer(x), x @ w.T * scales)
 
 
+@pytest.mark.parametrize(
+    ("name", "weights", "size", "factors", "value"),
+    [
+        ("Q4_0", 32, 18, [0], 7),
+        ("Q5_0", 32, 22, [0], 15),
+        ("Q8_0", 32, 34, [0], -1),
+        ("Q4_K", 256, 144, [0, 2], 63 * 15 - 63),
+        ("Q5_K", 256, 176, [0, 2], 63 * 31 - 63),
+        ("Q6_K", 256, 210, [208], -31),
+        ("MXFP4", 32, 17, [], -12),
+    ],
+)
+def test_a_block_format_takes_its_bytes(name, weights, size, factors, value):
+    """With every other bit set, each weight is `value` times its block's factor."""
+    powers = np.random.default_rng(size).integers(0, 3, (21, 512 // weights))
+    blocks = np.full((*powers.shape, size), 0xFF, np.uint8)
+    for at in factors:
+        blocks[..., at : at + 2] = (2.0**powers).astype("<f2")[..., None].view(np.uint8)
+    if not factors:
+        blocks[..., 0] = 128 + powers
+    rows, x = blocks.reshape(21, -1), exact(3, 16, 32).reshape(3, 512)
+    w = value * 2.0 ** powers.repeat(weights, 1)
+    layer = mopa.Linear(np.asfortranarray(rows), name)
+    assert (layer.shape, layer.format) == ((21, 512), name.lower())
+    assert (abs(layer(x) - x @ w.T) <= 1e-6 * (abs(x) @ abs(w.T))).all()
+    assert mopa.Linear(rows[:2, :0], name)([], [1, 2]).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(("name", "steps"), [("q4_0", 8), ("q8_0", 127)])
+def test_two_block_formats_are_made_from_floats(name, steps):
+    w = np.random.default_rng(0).uniform(-1, 1, (5, 64))
+    layer = mopa.Linear(w, name)
+    errors = abs(np.array([layer(row) for row in np.eye(64)]).T - w)
+    assert 0.25 / steps < errors.max() <= 1.01 / steps
+
+
 def test_a_layer_without_inputs_gives_its_bias():
     assert mopa.Linear(np.ones((2, 0)), "bf16")(np.ones((1, 0)), [1, 2]).tolist() == [[1, 2]]
 
@@ -67,6 +103,9 @@ def test_bad_input_gets_a_clear_error():
         (ValueError, "only with an int8 array", lambda: mopa.Linear(w, "int8", scales=[1, 1])),
         (ValueError, "scales must", lambda: mopa.Linear(w.astype("i1"), "int8", scales=[1])),
         (ValueError, "3 inputs", lambda: layer(np.ones((3, 2)))),
+        (ValueError, "blocks of 32 weights, not 3", lambda: mopa.Linear(w, "q4_0")),
+        (ValueError, "blocks of 144 bytes, not 3", lambda: mopa.Linear(w.astype("B"), "q4_k")),
+        (TypeError, "q6_k takes a uint8 array", lambda: mopa.Linear(np.ones((1, 256)), "q6_k")),
         (ValueError, "3 inputs", lambda: layer(1)),
         (TypeError, "real numbers", lambda: layer(["1", "2", "3"])),
         (ValueError, "bias must", lambda: layer(w, [1, 2, 3])),

@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import math
 import weakref
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._library import core
 
-Format = Literal["float32", "bf16", "fp16", "int8"]
-FORMATS = {"float32": 1, "bf16": 2, "fp16": 3, "int8": 4}  # enum mopa_format
+Format = Literal[
+    "float32", "bf16", "fp16", "int8", "q4_0", "q5_0", "q8_0", "q4_k", "q5_k", "q6_k", "mxfp4"
+]
+FORMATS = {name: value for value, name in enumerate(get_args(Format), 1)}  # enum mopa_format
+# So many weights take so many bytes.
+BLOCKS = {
+    "q4_0": (32, 18),
+    "q5_0": (32, 22),
+    "q8_0": (32, 34),
+    "q4_k": (256, 144),
+    "q5_k": (256, 176),
+    "q6_k": (256, 210),
+    "mxfp4": (32, 17),
+}
+LONGEST_BLOCK = 256  # a row length that any format allows
 SPELLINGS = {
     **dict.fromkeys(("f32", "fp32", "float"), "float32"),
     **dict.fromkeys(("f16", "float16"), "fp16"),
@@ -35,10 +48,22 @@ def address(array: NDArray[Any] | None) -> int | None:
     return None if array is None else array.ctypes.data
 
 
+def inputs_in_blocks(w: NDArray[Any], format: str) -> int:
+    """The weights in a row, which holds either bytes of that block format or numbers."""
+    weights, size = BLOCKS[format]
+    unit, what = (size, "bytes") if w.dtype == np.uint8 else (weights, "weights")
+    if w.dtype != np.uint8 and format not in ("q4_0", "q8_0"):
+        raise TypeError(f"{format} takes a uint8 array of its blocks' bytes, not {w.dtype}")
+    if w.shape[1] % unit:
+        raise ValueError(f"a row of {format} is whole blocks of {unit} {what}, not {w.shape[1]}")
+    return w.shape[1] // unit * weights
+
+
 class Linear:
     """A layer whose weights, outputs x inputs, are copied and packed once in `format`.
 
-    Weights that are quantised already are an int8 array, with one of `scales` for each output.
+    Weights that are quantised already are an int8 array, with one of `scales` for each output; or
+    for a block format, a uint8 array with the bytes of each output as a GGUF file has them.
     Calls release the GIL, and any number of threads may make them at once.
     """
 
@@ -52,8 +77,12 @@ class Linear:
         w = np.asarray(weights)
         if w.ndim != 2:
             raise ValueError(f"weights must be outputs x inputs, not of the shape {w.shape}")
-        self._shape = outputs, inputs = w.shape[0], w.shape[1]
-        if scales is None:
+        in_blocks = self._format in BLOCKS
+        outputs, inputs = len(w), inputs_in_blocks(w, self._format) if in_blocks else w.shape[1]
+        self._shape = outputs, inputs
+        if scales is None and in_blocks and w.dtype == np.uint8:
+            w, factors, source = np.ascontiguousarray(w), None, self._format
+        elif scales is None:
             w, factors, source = floats("weights", w), None, "float32"
         elif w.dtype == np.int8 and self._format == "int8":
             w, factors, source = (
@@ -65,7 +94,7 @@ class Linear:
             raise ValueError("scales go only with an int8 array of weights, in the format int8")
         formats = FORMATS[self._format], FORMATS[source]
         self._packed = core().mopa_linear_pack64_(
-            *formats, outputs, inputs, address(w), max(inputs, 1), address(factors)
+            *formats, outputs, inputs, address(w), inputs or LONGEST_BLOCK, address(factors)
         )
         if not self._packed:
             raise MemoryError("there is no memory for the packed weights")
