@@ -120,6 +120,9 @@ static void set_variables(void)
 #endif
     add_to_list("PYTHONPATH", text_of("%s/python", extras));
     setenv("MOPA_SWITCH", "1", 1);
+    /* This names one library, so a user's own stands. */
+    const char *plugin = text_of("%s/libggml-mopa.so", libraries);
+    if (access(plugin, R_OK) == 0) setenv("GGML_BACKEND_PATH", plugin, 0);
     /* OpenBLAS's workers would spin on Mopa's cores for 2^28 cycles after each job (its
      * driver/others/blas_server.c). This is about as long as Mopa's do. */
     setenv("OPENBLAS_THREAD_TIMEOUT", "20", 0);

@@ -42,6 +42,13 @@ static const struct block_layout LAYOUTS[FORMAT_COUNT] = {
     [TYPE_MXFP4] = {0, 0, .low = 1},
 };
 
+INLINE ptrdiff_t field_size(const struct block_layout *layout, ptrdiff_t at)
+{
+    if (at >= layout->scales && at < layout->scales + layout->scale_bytes) return 1;
+    if (at == layout->factor) return layout->halves ? 2 : 1;
+    return at == layout->factor + 2 && layout->halves == 2 ? 2 : 4;
+}
+
 /* Twice the values of the E2M1 format. */
 static const int8_t FP4_VALUES[16] = {0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
 

@@ -25,13 +25,6 @@ INLINE void interleave(char *to, const char *const rows[PANEL_ROWS], ptrdiff_t a
         memcpy(to + PANEL_ROWS * at + i * size, rows[i] + at, (size_t)size);
 }
 
-static ptrdiff_t field_size(const struct block_layout *layout, ptrdiff_t at)
-{
-    if (at >= layout->scales && at < layout->scales + layout->scale_bytes) return 1;
-    if (at == layout->factor) return layout->halves ? 2 : 1;
-    return at == layout->factor + 2 && layout->halves == 2 ? 2 : 4;
-}
-
 void mopa_repack_blocks(const struct product *product)
 {
     const struct gemm *g = &product->gemm;
