@@ -21,7 +21,7 @@ STRICT = """
 GCC_ONLY = "-mstringop-strategy"
 STANDALONE = ["-std=c11", "-D_GNU_SOURCE=", f"-I{ROOT}/include", f"-I{ROOT}/include/mopa"]
 GGML = Path(os.environ["MOPA_CACHE"], "ggml/include")
-STANDALONE += [f"-I{ROOT}/src", "-isystem", str(GGML)]
+STANDALONE += [f"-I{ROOT}/src", f"-I{ROOT}/tests/support", "-isystem", str(GGML)]
 
 
 @dataclass
@@ -93,8 +93,9 @@ def main() -> int:
     units = [unit for unit in read_units(host) + read_units(aarch64) if unit.source in files]
     built = {unit.source for unit in units}
     if not GGML.is_dir():
-        print("not linted: tests/clients/ggml.c, whose headers are installed on x86-64 only")
+        print("not linted: the programs on ggml, whose headers are installed on x86-64 only")
         built.add(ROOT / "tests/clients/ggml.c")
+        built.update(ROOT.glob("tests/ggml/*.c"), ROOT.glob("bench/llama/*.c"))
     units += [Unit(file, STANDALONE) for file in files if file.suffix == ".c" and file not in built]
     reports = set()
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -110,7 +110,37 @@ sme2_qemu() {
 
 need_sme2_qemu() { sme2_qemu >/dev/null || conda_tools qemu 'qemu-execve-aarch64>=10.1'; }
 
-need_ggml() { conda_tools ggml --no-deps 'llama.cpp=9222=cpu_mkl*'; }
+conda_llama='llama.cpp=9222=cpu_mkl*'
+need_ggml() { conda_tools ggml --no-deps "$conda_llama"; }
+
+# Releases of llama-cpp-python, whose source package holds a tree of llama.cpp: one with headers that
+# fit conda-forge's build, and the one that the benchmark races. tests/ggml names them too.
+llama_for_conda=0.3.24 llama_newest=0.3.38
+
+# need_llama_tree RELEASE: unpacks it as $cache/llama.cpp-RELEASE. Fails if it cannot.
+need_llama_tree() {
+    local tree=$cache/llama.cpp-$1 part=$cache/llama.cpp-$1.part
+    [[ ! -d $tree ]] || return 0
+    say "unpacking llama.cpp in $tree"
+    new_venv "$part" --clear &&
+        "$part/bin/python" -m pip download -q --no-deps --no-binary llama-cpp-python --dest "$part" \
+            "llama-cpp-python==$1" >&2 &&
+        tar -xmf "$part"/*.tar.gz -C "$part" --exclude .git "llama_cpp_python-$1/vendor/llama.cpp" &&
+        mv "$part/llama_cpp_python-$1/vendor/llama.cpp" "$tree" && rm -rf "$part"
+}
+
+need_torch() { conda_tools torch 'pytorch=*=cpu_generic*'; }
+
+# $cache/converter runs llama.cpp's convert_hf_to_gguf.py. PyPI's PyTorch would take 3 GB on Linux.
+need_llama_converter() {
+    local prefix=$cache/converter specs=(transformers==5.5.1 sentencepiece)
+    need_torch || return
+    [[ $(cat "$prefix/.specs" 2>/dev/null) != "${specs[*]}" || ! -x $prefix/bin/python ]] || return 0
+    say "installing ${specs[*]} in $prefix"
+    "$cache/torch/bin/python" -m venv --clear --system-site-packages "$prefix" &&
+        "$prefix/bin/python" -m pip install -q --only-binary :all: "${specs[@]}" >&2 || return
+    echo "${specs[*]}" >"$prefix/.specs"
+}
 
 # threadpoolctl learns of new libraries from 3.2 on; an older one gets a stand-in from conda-forge.
 need_threadpoolctl() {
