@@ -93,10 +93,12 @@ INLINE vec load_repeated(const scalar *p, ptrdiff_t count)
 #define THE_BYTES(i) eight_bytes(p)
     if (reals < SEGMENT_LANES) return (vec)(doubles){EACH_DOUBLE(THE_BYTES)};
     if (reals == SEGMENT_LANES) return vec_repeat_segment((const real *)p);
-    const real *from[SEGMENTS];
-    UNROLLED
-    for (ptrdiff_t s = 0; s < SEGMENTS; s++) from[s] = (const real *)p + s * SEGMENT_LANES % reals;
-    return vec_load_segments(from);
+#if USES_AVX && SEGMENTS == 4
+    return vec_repeat_half((const real *)p);
+#else
+#define REPEATED(i) ((const real *)p)[(i) % reals]
+    return (vec){EACH_LANE(REPEATED)};
+#endif
 }
 
 /* A piece, then zeros. */

@@ -25,7 +25,6 @@ INLINE int vec_first_lane(vec_mask mask)
     return __builtin_ctz(_mm512_movepi32_mask((__m512i)mask)) >> IS_DOUBLE;
 }
 INLINE vec_part vec_part_of(ptrdiff_t n) { return (vec_part)((1U << n) - 1); }
-INLINE vec vec_load_padded(const real *p, vec_part part) { return AVX512(maskz_loadu)(part, p); }
 
 /* As narrow a store as will do: a load waits for any masked store whose whole width it overlaps.
  * From the intrinsics GCC 12 makes vextractf32x4, which faults in the lanes that it skips. */
@@ -38,6 +37,16 @@ INLINE void vec_store_part(real *p, vec v, vec_part part)
         __asm__(AVX512_MOVE " %t1, %0%{%2%}" : "+m"(*whole) : "v"(v), "Yk"(part));
     else
         AVX512(mask_storeu)(p, part, v);
+}
+
+/* A masked load waits for earlier stores even to the lanes that it skips. */
+INLINE vec vec_load_padded(const real *p, vec_part part)
+{
+    if (__builtin_constant_p(part) && part == vec_part_of(LANES / 4))
+        return (vec)_mm512_zextps128_ps512(_mm_loadu_ps((const float *)p));
+    if (__builtin_constant_p(part) && part == vec_part_of(LANES / 2))
+        return (vec)_mm512_zextps256_ps512(_mm256_loadu_ps((const float *)p));
+    return AVX512(maskz_loadu)(part, p);
 }
 
 INLINE vec vec_load_part(const real *p, vec_part part)
@@ -61,4 +70,9 @@ INLINE vec vec_load_segments(const real *const p[SEGMENTS])
 INLINE vec vec_repeat_segment(const real *p)
 {
     return (vec)_mm512_broadcast_f32x4(_mm_loadu_ps((const float *)p));
+}
+
+INLINE vec vec_repeat_half(const real *p)
+{
+    return (vec)_mm512_broadcast_f32x8(_mm256_loadu_ps((const float *)p));
 }
