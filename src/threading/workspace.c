@@ -42,6 +42,7 @@ struct stack {
 struct header {
     alignas(LONGEST_LINE) struct stack *stack; /* NULL if the piece is a heap block of its own */
     ptrdiff_t below, bytes;                    /* the top before this piece; its size */
+    void *block;                               /* that heap block */
 };
 
 static pthread_key_t key;
@@ -57,12 +58,12 @@ static struct {
 static void create_key(void) { have_key = pthread_key_create(&key, free) == 0; }
 
 /* A signal handler that interrupted the allocator could not use it. */
-static NOINLINE void *allocate(ptrdiff_t bytes)
+static NOINLINE void *allocate(ptrdiff_t bytes, size_t alignment)
 {
     void *memory = NULL;
     sigset_t signals;
     mopa_block_signals(&signals);
-    const int error = posix_memalign(&memory, LONGEST_LINE, (size_t)bytes);
+    const int error = posix_memalign(&memory, alignment, (size_t)bytes);
     mopa_restore_signals(&signals);
     return error ? NULL : memory;
 }
@@ -77,7 +78,7 @@ static NOINLINE void deallocate(void *memory)
 
 static struct stack *create_stack(void)
 {
-    struct stack *stack = allocate(STACK_BYTES);
+    struct stack *stack = allocate(STACK_BYTES, LONGEST_LINE);
     if (!stack) return NULL;
     const ptrdiff_t gap = (ptrdiff_t)(-((uintptr_t)stack + SMALL_BYTES) % HUGE_PAGE);
     *stack = (struct stack){LONGEST_LINE, SMALL_BYTES + gap};
@@ -138,12 +139,16 @@ void *mopa_workspace(ptrdiff_t bytes)
     const ptrdiff_t below = stack->top;
     const ptrdiff_t start = below + size <= SMALL_BYTES ? below : max(below, stack->huge);
     const bool fits = start + size <= STACK_BYTES;
-    struct header *header = fits ? (void *)((char *)stack + start) : allocate(size);
-    if (!header) return NULL;
+    /* glibc cannot reuse a block that it has aligned itself: each call would get new pages. */
+    char *const block =
+        fits ? (char *)stack + start : allocate(size + LONGEST_LINE, sizeof(void *));
+    if (!block) return NULL;
+    struct header *header = (void *)(block + -(uintptr_t)block % LONGEST_LINE);
     if (fits) stack->top = start + size;
     atomic_signal_fence(memory_order_seq_cst); /* a handler must see the piece as taken */
     ASAN_UNPOISON_MEMORY_REGION(header, (size_t)size);
     header->stack = fits ? stack : NULL;
+    header->block = block;
     header->below = below;
     header->bytes = size;
     char *const memory = (char *)(header + 1);
@@ -164,7 +169,7 @@ void mopa_release(void *memory)
     if (stack)
         stack->top = below;
     else
-        deallocate(header);
+        deallocate(header->block);
 }
 
 void mopa_free_workspace(void)
