@@ -81,20 +81,25 @@ MOPA_API void FORTRAN(scal)(integer n, const scalar *alpha, scalar *x, integer i
     if (*incx > 0) TYPED(mopa_scal)(*n, *alpha, x, *incx);
 }
 
-real CBLAS_NAME(REAL_RESULT(asum))(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx)
+INLINE real asum(ptrdiff_t n, const void *x, ptrdiff_t incx)
 {
     return incx > 0 ? TYPED(mopa_asum)(n, x, incx) : 0;
 }
 
+real CBLAS_NAME(REAL_RESULT(asum))(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx)
+{
+    return asum(n, x, incx);
+}
+
 MOPA_API real FORTRAN_NAME(REAL_RESULT(asum))(integer n, const scalar *x, integer incx)
 {
-    return *incx > 0 ? TYPED(mopa_asum)(*n, x, *incx) : 0;
+    return asum(*n, x, *incx);
 }
 
 MOPA_API void FORTRAN_NAME(REAL_RESULT(asumsub))(integer n, const scalar *x, integer incx,
                                                  real *result)
 {
-    *result = *incx > 0 ? TYPED(mopa_asum)(*n, x, *incx) : 0;
+    *result = asum(*n, x, *incx);
 }
 
 CBLAS_INDEX CBLAS_NAME(INDEX_RESULT(amax))(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx)
@@ -102,15 +107,20 @@ CBLAS_INDEX CBLAS_NAME(INDEX_RESULT(amax))(CBLAS_INT n, const cblas_element *x, 
     return n > 0 && incx > 0 ? (CBLAS_INDEX)TYPED(mopa_iamax)(n, x, incx) : 0;
 }
 
+INLINE CBLAS_INT iamax_from_1(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
+{
+    return n > 0 && incx > 0 ? (CBLAS_INT)TYPED(mopa_iamax)(n, x, incx) + 1 : 0;
+}
+
 MOPA_API CBLAS_INT FORTRAN_NAME(INDEX_RESULT(amax))(integer n, const scalar *x, integer incx)
 {
-    return *n > 0 && *incx > 0 ? (CBLAS_INT)TYPED(mopa_iamax)(*n, x, *incx) + 1 : 0;
+    return iamax_from_1(*n, x, *incx);
 }
 
 MOPA_API void FORTRAN_NAME(INDEX_RESULT(amaxsub))(integer n, const scalar *x, integer incx,
                                                   CBLAS_INT *result)
 {
-    *result = *n > 0 && *incx > 0 ? (CBLAS_INT)TYPED(mopa_iamax)(*n, x, *incx) + 1 : 0;
+    *result = iamax_from_1(*n, x, *incx);
 }
 
 CBLAS_INDEX CBLAS_NAME(INDEX_RESULT(amin))(CBLAS_INT n, const cblas_element *x, CBLAS_INT incx)
