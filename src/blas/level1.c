@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "blas/share.h"
+#include "kernels/vector/strides.h"
 #include "runtime/log.h"
 #include "threading/limits.h"
 
@@ -16,26 +17,12 @@ typedef uint64_t __attribute__((aligned(4), may_alias)) bits;
 typedef uint32_t __attribute__((may_alias)) bits;
 #endif
 
-INLINE void move_next(bool swapping, bits **x, ptrdiff_t incx, bits **y, ptrdiff_t incy)
+INLINE void move(bool swapping, scalar *from, scalar *to)
 {
-    const bits old = **x;
-    if (swapping) **x = **y;
-    **y = old;
-    *x += incx;
-    *y += incy;
-    OPAQUE(*x);
-    OPAQUE(*y);
-}
-
-INLINE void move_singly(bool swapping, ptrdiff_t n, bits *x, ptrdiff_t incx, bits *y,
-                        ptrdiff_t incy)
-{
-    for (; n >= 4; n -= 4) {
-        OPAQUE(n);
-        UNROLLED
-        for (int u = 0; u < 4; u++) move_next(swapping, &x, incx, &y, incy);
-    }
-    for (; n > 0; n--) move_next(swapping, &x, incx, &y, incy);
+    bits *const x = (bits *)from, *const y = (bits *)to;
+    const bits old = *x;
+    if (swapping) *x = *y;
+    *y = old;
 }
 
 void TYPED(mopa_copy)(ptrdiff_t n, const scalar *x, ptrdiff_t incx, scalar *y, ptrdiff_t incy)
@@ -43,7 +30,7 @@ void TYPED(mopa_copy)(ptrdiff_t n, const scalar *x, ptrdiff_t incx, scalar *y, p
     if (n >= 4 && incx == 1 && incy == 1)
         memmove(y, x, (size_t)n * sizeof(scalar));
     else
-        move_singly(false, n, (bits *)x, incx, (bits *)y, incy);
+        EACH_STRIDED(n, x, incx, y, incy, move(false, x_i, y_i));
 }
 
 void TYPED(mopa_swap)(ptrdiff_t n, scalar *x, ptrdiff_t incx, scalar *y, ptrdiff_t incy)
@@ -51,7 +38,7 @@ void TYPED(mopa_swap)(ptrdiff_t n, scalar *x, ptrdiff_t incx, scalar *y, ptrdiff
     if (n >= 4 && incx == 1 && incy == 1)
         vector_kernels()->swap(n, x, y);
     else
-        move_singly(true, n, (bits *)x, incx, (bits *)y, incy);
+        EACH_STRIDED(n, x, incx, y, incy, move(true, x_i, y_i));
 }
 
 void TYPED(mopa_zero)(ptrdiff_t n, scalar *y, ptrdiff_t incy)
@@ -59,7 +46,7 @@ void TYPED(mopa_zero)(ptrdiff_t n, scalar *y, ptrdiff_t incy)
     if (n >= 4 && incy == 1)
         memset(y, 0, (size_t)n * sizeof(scalar));
     else
-        move_singly(false, n, &(bits){0}, 0, (bits *)y, incy);
+        for (ptrdiff_t i = 0; i < n; i++) *(bits *)&y[i * incy] = (bits){0};
 }
 
 /* Threads cut vectors at multiples of this, which keeps them off each other's cache lines. */
@@ -143,10 +130,3 @@ passed TYPED(mopa_long_dot)(ptrdiff_t n, const scalar *x, ptrdiff_t incx, bool c
     for (ptrdiff_t i = 0; i * block < n; i++) sum += p.sums[i];
     return pass((scalar)sum);
 }
-
-#if !IS_COMPLEX && IS_DOUBLE
-double mopa_wide_dot(ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y, ptrdiff_t incy)
-{
-    return n > 0 ? vector_kernels()->wide_dot(n, x, incx, y, incy) : 0;
-}
-#endif

@@ -89,7 +89,11 @@ INLINE scalar TYPED(mopa_dot)(ptrdiff_t n, const scalar *x, ptrdiff_t incx, bool
 }
 
 /* Summed in double. */
-double mopa_wide_dot(ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y, ptrdiff_t incy);
+INLINE double mopa_wide_dot(ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y,
+                            ptrdiff_t incy)
+{
+    return n > 0 ? mopa_kernels(TYPE_D)->vector->wide_dot(n, x, incx, y, incy) : 0;
+}
 
 real TYPED(mopa_asum)(ptrdiff_t n, const scalar *x, ptrdiff_t incx);
 real TYPED(mopa_nrm2)(ptrdiff_t n, const scalar *x, ptrdiff_t incx);

@@ -54,38 +54,55 @@ INLINE real norm(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
 
 #else
 
-/* In double, a float's square is exact and in range. In blocks, so that even 2^40 of them add up to
- * within a float's last bit. */
+/* In double, a float's square is exact and in range. With no flags to fear, clang may use vectors.
+ */
+#if defined(__clang__)
+#pragma clang fp exceptions(ignore)
+#endif
+
+typedef double two_doubles __attribute__((vector_size(16)));
+
+INLINE two_doubles two_squares(const float *p, ptrdiff_t second)
+{
+    float __attribute__((vector_size(8))) parts = {p[0], p[second]};
+    if (IS_COMPLEX) __builtin_memcpy(&parts, p, sizeof parts); /* or GCC converts them singly */
+    const two_doubles v = {(double)parts[0], (double)parts[1]};
+    return v * v;
+}
+
+/* Two reals at a time is as quick as a kernel if there are few, or if they are the parts of strided
+ * elements. */
+INLINE double squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
+{
+    const float *p = (const float *)x;
+    if (incx == 1 ? n >= 16 / REALS : !IS_COMPLEX && n >= 32)
+        return mopa_wide_dot(n * REALS, p, incx, p, incx);
+    const ptrdiff_t second = IS_COMPLEX ? 1 : incx, next = 2 * incx;
+    two_doubles sum = {0}, other = {0};
+    ROLLED
+    for (n *= REALS; n >= 4; n -= 4, p += 2 * next) {
+        OPAQUE(n);
+        sum += two_squares(p, second);
+        other += two_squares(p + next, second);
+    }
+    if (n & 2) sum += two_squares(p, second), p += next;
+    if (!IS_COMPLEX && n & 1) other[0] += (double)*p * (double)*p;
+    sum += other;
+    return sum[0] + sum[1];
+}
+
+/* In blocks, so that even 2^40 squares add up to within a float's last bit. */
 static NOINLINE double long_squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
 {
     double sum = 0;
-    for (ptrdiff_t i = 0; i < n; i += MOST_TERMS) {
-        const ptrdiff_t count = min(MOST_TERMS, n - i), step = incx * REALS;
-        const float *const re = (const float *)(x + i * incx);
-        if (incx == 1)
-            sum += mopa_wide_dot(count * REALS, re, 1, re, 1);
-        else
-            for (int part = 0; part < REALS; part++)
-                sum += mopa_wide_dot(count, re + part, step, re + part, step);
-    }
+    for (ptrdiff_t i = 0; i < n; i += MOST_TERMS)
+        sum += squares(min(MOST_TERMS, n - i), x + i * incx, incx);
     return sum;
 }
 
 INLINE real norm(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
 {
-    if (n >= (incx == 1 ? 16 / REALS : 32)) {
-        const float *const parts = (const float *)x;
-        return (real)sqrt(incx == 1 && n <= MOST_TERMS
-                              ? mopa_wide_dot(n * REALS, parts, 1, parts, 1)
-                              : long_squares(n, x, incx));
-    }
-    double sum = 0;
-    for (; n > 0; n--, x += incx) {
-        double square = (double)real_part(*x) * (double)real_part(*x);
-        if (IS_COMPLEX) square += (double)imag_part(*x) * (double)imag_part(*x);
-        sum += square;
-    }
-    return (real)sqrt(sum);
+    return (real)sqrt(UNLIKELY(n > MOST_TERMS) ? long_squares(n, x, incx) : squares(n, x, incx));
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Part of vector.c: kernels that treat each element alone. An element's bits do not depend on its
  * place. */
 #pragma once
+#include "kernels/vector/strides.h"
 #include "kernels/vector/vector.h"
 #include "simd/arithmetic.h"
 
@@ -50,40 +51,52 @@ INLINE void map_pieces(enum mapping mapping, const struct map *map, ptrdiff_t pi
         if (mapping >= SWAP) store_piece(x + u * count, xs[u], count);
 }
 
-/* Scalar instructions take a real element a fifth faster than vectors of its copies do. */
+/* Scalar instructions take a real element a fifth faster than vectors of its copies do. But a
+ * rotation's two results share a vector, which halves its arithmetic. */
 INLINE void map_one(enum mapping mapping, const struct map *map, scalar *x, scalar *y)
 {
+    const struct multiplier alpha = map->alpha, beta = map->beta;
     if (IS_COMPLEX || mapping == SWAP) {
         map_pieces(mapping, map, 1, 1, x, y);
-        return;
-    }
-    const real alpha = map->alpha.direct[0], beta = map->beta.direct[0];
-    const real u = real_part(*x), v = reads_y(mapping) ? real_part(*y) : 0;
-    if (mapping == ROTATE) {
-        *y = real_multiply_add(u, beta, v * map->beta.crossed[0]);
-        *x = real_multiply_add(u, alpha, v * map->alpha.crossed[0]);
+    } else if (mapping == ROTATE) {
+        const vec both = vec_pin(vec_fma(splat(*x), vec_pairs(alpha.direct[0], beta.direct[0]),
+                                         splat(*y) * vec_pairs(alpha.crossed[0], beta.crossed[0])));
+        *y = both[1];
+        *x = both[0];
+    } else if (reads_y(mapping)) {
+        const real old = mapping == AXPBY ? real_part(*y) * beta.direct[0] : real_part(*y);
+        *y = real_multiply_add(real_part(*x), alpha.direct[0], old);
     } else {
-        *y = reads_y(mapping) ? real_multiply_add(u, alpha, mapping == AXPBY ? v * beta : v)
-                              : u * alpha;
+        *y = *x * alpha.direct[0];
     }
 }
 
-/* With an increment of 0, each element depends on the one before. */
+/* Of complex elements. Through memcpy() alone the compiler would put v on the stack. */
+INLINE void scatter(scalar *p, ptrdiff_t step, vec v)
+{
+    const scalar *at[WIDTH];
+    spread_out(at, p, step);
+    UNROLLED
+    for (ptrdiff_t i = 0; i < WIDTH; i++) {
+        const ptrdiff_t s = i / SEGMENT_WIDTH;
+        double __attribute__((vector_size(16))) segment = {((doubles)v)[2 * s],
+                                                           ((doubles)v)[2 * s + 1]};
+        __builtin_memcpy((scalar *)at[i], (scalar *)&segment + i % SEGMENT_WIDTH, sizeof(scalar));
+    }
+}
+
+/* Only a complex AXPBY has enough arithmetic to repay gathering. With an increment of 0, each
+ * element depends on the one before. */
 INLINE void map_strided(enum mapping mapping, const struct map *map, ptrdiff_t n, scalar *x,
                         ptrdiff_t incx, scalar *y, ptrdiff_t incy)
 {
-    for (; n >= 4 && incx && incy; n -= 4) {
-        OPAQUE(n);
-        UNROLLED
-        for (int pair = 0; pair < 2; pair++, x += 2 * incx, y += 2 * incy) {
-            OPAQUE(x);
-            OPAQUE(y);
-            map_one(mapping, map, x, y);
-            map_one(mapping, map, x + incx, y + incy);
+    if (IS_COMPLEX && SEGMENTS > 1 && mapping == AXPBY && incy) {
+        for (; n >= WIDTH; n -= WIDTH, x += WIDTH * incx, y += WIDTH * incy) {
+            vec xs = gather(x, incx);
+            scatter(y, incy, mapped(mapping, map, &xs, gather(y, incy)));
         }
     }
-    ROLLED
-    for (; n > 0; n--, x += incx, y += incy) map_one(mapping, map, x, y);
+    EACH_STRIDED(n, x, incx, y, incy, map_one(mapping, map, x_i, y_i));
 }
 
 /* Only SWAP and ROTATE write to x. */
