@@ -232,7 +232,8 @@ void TYPED(mopa_gemv)(const struct matrix *shape, const struct matvec *p, bool l
     /* Only the dot product brings threads of its own. */
     const bool thin =
         (a.m == 1 || a.n == 1) && (is_dot(shape, p) || !worth_threads(bytes_of(shape) / 4));
-    if ((!thin && (a.m * a.n > CHUNK || (p->transposed ? p->incx : p->incy) != 1)) ||
+    if ((!thin && (a.m * a.n > (ptrdiff_t)4 * CHUNK || a.n > CHUNK ||
+                   (p->transposed ? p->incx : p->incy) != 1)) ||
         suits_unit(runtime->best[TYPE].gemv, a.m, a.n)) {
         large_gemv(shape, p, logged);
         return;

@@ -93,6 +93,13 @@ static NOINLINE void large_ger(const struct matrix *shape, const struct update *
             return;
         }
     }
+    if (shape->n == 1) {
+        const scalar y = conjugated_if(u->conjugate_y, *u->y);
+        if (y != 0)
+            kernels->axpy(shape->m, pass(times(u->alpha, y)), u->x, u->incx, u->conjugate_x, u->a,
+                          1);
+        return;
+    }
     struct large_ger whole = {shape, u};
     const struct share share = {shape->n, 1, bytes_of(shape), ger_columns, &whole};
     if (worth_threads(share.bytes))

@@ -53,6 +53,17 @@ START_TEST(general_products)
 }
 END_TEST
 
+/* Each height has shuffles of its own. About an eighth of the draws meet them. */
+START_TEST(products_with_a_few_rows)
+{
+    clear_flags();
+    for (int i = 0; i < 4 * rounds(); i++) {
+        const int few = 2 + i % 8, many = between(16, 50);
+        check_product(GENERAL, FULL, i & 8 ? few : many, i & 8 ? many : few);
+    }
+}
+END_TEST
+
 /* Past L1, the buffers for strided vectors, and a block of x; then also as if past every cache, and
  * on threads. */
 START_TEST(large_general_products)
@@ -249,6 +260,29 @@ START_TEST(a_zero_hides_its_column_in_any_triangle)
 }
 END_TEST
 
+/* Among ordinary elements lie a zero that hides a NaN, and one near the end of the range. */
+START_TEST(diagonal_systems)
+{
+    enum { N = 45 };
+    const CBLAS_TRANSPOSE trans = (CBLAS_TRANSPOSE)(CblasNoTrans + _i);
+    const int ld = between(1, 2), hidden = between(0, 15), huge = between(16, 31);
+    const struct vector d = new_vector(N, ld, whole), x = new_vector(N, 1, nonzero);
+    for (int i = 0; i < N; i++) {
+        const real size = i == huge ? (real)ldexp(1, LIMIT(MAX_EXP) - 5) : (real)(1 << i % 3);
+        const scalar a = make_scalar(size, i % 2 ? size : -size);
+        d.data[i * ld] = conjugated_if(trans >= CblasConjTrans, a);
+        x.data[i] = times(a, x.model[i]);
+    }
+    if (is_upright(trans)) x.data[hidden] = x.model[hidden] = 0, d.data[hidden * ld] = poison();
+    clear_flags();
+    CBLAS(tbsv)(CblasColMajor, _i % 2 ? CblasUpper : CblasLower, trans, CblasNonUnit, N, 0, d.data,
+                ld, x.data, 1);
+    verify(x, "tbsv");
+    release(d);
+    release(x);
+}
+END_TEST
+
 /* Too long for the copies of strided vectors to fit on the stack. */
 START_TEST(long_strided_bands)
 {
@@ -283,6 +317,7 @@ END_TEST
 void TYPED(level2)(TCase *tests)
 {
     tcase_add_test(tests, general_products);
+    tcase_add_test(tests, products_with_a_few_rows);
     tcase_add_loop_test(tests, large_general_products, 0, 2);
     tcase_add_loop_test(tests, hermitian_products, FULL, PACK + 1);
     tcase_add_loop_test(tests, triangular_products_and_solutions, FULL, PACK + 2);
@@ -290,6 +325,7 @@ void TYPED(level2)(TCase *tests)
     tcase_add_test(tests, ordinary_values_raise_no_flag);
     tcase_add_test(tests, zeros_hide_nans_where_the_reference_does);
     tcase_add_test(tests, a_zero_hides_its_column_in_any_triangle);
+    tcase_add_loop_test(tests, diagonal_systems, 0, 4);
     tcase_add_test(tests, long_strided_bands);
     tcase_add_test(tests, an_empty_matrix_leaves_y_alone);
 }

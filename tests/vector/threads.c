@@ -10,6 +10,7 @@ enum {
     GEMV_WIDE,
     GEMV_TALL,
     GEMV_THIN,
+    GEMV_LOW,
     DOT,
     STRIDED_DOT,
     AXPY,
@@ -45,6 +46,9 @@ static void call(int routine, scalar *a, const scalar *x, scalar *y)
         break;
     case GEMV_THIN:
         CBLAS(gemv)(layout, CblasNoTrans, 3 * M, 7, ARG(alpha), a, 4 * LD, x, 1, ARG(beta), y, 1);
+        break;
+    case GEMV_LOW:
+        CBLAS(gemv)(layout, CblasConjTrans, 3, 3 * M, ARG(alpha), a, 3, x, 1, ARG(beta), y, 1);
         break;
     case STRIDED_DOT: *y = call_dot(CELLS / 2, a, 2, false, x, -1); break;
     case GBMV:

@@ -20,10 +20,12 @@ struct diagonals {
     bool skips_zeros;
 };
 
-/* Whether the band is narrow, and long enough: rows near either end go one by one. */
-INLINE bool is_narrow(const struct matrix *shape, ptrdiff_t wings)
+/* Whether the band is narrow, and long enough: rows near either end go one by one. Columns overtake
+ * diagonals sooner if they are real, and sooner still in a triangle. */
+INLINE bool is_narrow(const struct matrix *shape, ptrdiff_t wings, bool triangular)
 {
-    const ptrdiff_t widest = min(3 * WIDTH, 16), stored = shape->below + shape->above;
+    const ptrdiff_t most = IS_COMPLEX || wings == 2 ? 16 : triangular && SEGMENTS > 1 ? 8 : 12;
+    const ptrdiff_t widest = min(3 * WIDTH, most), stored = shape->below + shape->above;
     return shape->storage == STORAGE_BAND && stored <= widest / wings &&
            min(shape->m, shape->n) >= 2 * WIDTH + 4 * wings * stored;
 }

@@ -161,12 +161,26 @@ INLINE vec load_widened(const float *p, bool strided, ptrdiff_t step)
     return vec_widen(floats);
 }
 
+INLINE double wide_dot_singly(double sum, ptrdiff_t n, const float *x, ptrdiff_t incx,
+                              const float *y, ptrdiff_t incy)
+{
+    double other = 0;
+    ROLLED
+    for (; n >= 2; n -= 2, x += 2 * incx, y += 2 * incy) {
+        OPAQUE(n);
+        sum = fused((double)*x, (double)*y, sum);
+        other = fused((double)x[incx], (double)y[incy], other);
+    }
+    return (n ? fused((double)*x, (double)*y, sum) : sum) + other;
+}
+
 INLINE double widened_dot(bool strided, ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y,
                           ptrdiff_t incy)
 {
-    const ptrdiff_t vectors = strided ? 2 : SUMS, whole = n;
+    const ptrdiff_t vectors = strided ? 2 : SUMS;
     vec v[SUMS] = {0};
-    if (n >= (strided ? 4 : SUMS) * LANES) {
+    if (n < (strided ? 6 : 1) * LANES) return wide_dot_singly(0, n, x, incx, y, incy);
+    if (n >= vectors * LANES) {
         for (; n >= vectors * LANES; n -= vectors * LANES) {
             UNROLLED
             for (ptrdiff_t u = 0; u < vectors; u++, x += LANES * incx, y += LANES * incy)
@@ -176,52 +190,91 @@ INLINE double widened_dot(bool strided, ptrdiff_t n, const float *x, ptrdiff_t i
         UNROLLED
         for (ptrdiff_t u = vectors - 1; u > 0; u--) v[(u - 1) / 2] += v[u];
     }
-    if (!strided && whole >= LANES) {
-        ROLLED
-        for (; n >= LANES; n -= LANES, x += LANES, y += LANES)
-            v[0] = vec_fma(load_widened(x, false, 1), load_widened(y, false, 1), v[0]);
-        /* The last vector overlaps those before it. */
-#define LANES_AFTER(i) (LANES - 1 - (i))
-        const vec_mask fresh = (vec_mask){EACH_LANE(LANES_AFTER)} < n;
-        return vec_sum(vec_fma(vec_keep(load_widened(x + n - LANES, false, 1), fresh),
-                               vec_keep(load_widened(y + n - LANES, false, 1), fresh), v[0]));
-    }
-    double sum = whole > n ? vec_sum(v[0]) : 0;
+    if (strided) return wide_dot_singly(vec_sum(v[0]), n, x, incx, y, incy);
     ROLLED
-    for (; n > 0; n--, x += incx, y += incy) sum += (double)*x * (double)*y;
-    return sum;
+    for (; n >= LANES; n -= LANES, x += LANES, y += LANES) {
+        OPAQUE(n);
+        v[0] = vec_fma(load_widened(x, false, 1), load_widened(y, false, 1), v[0]);
+    }
+    if (n == 0) return vec_sum(v[0]);
+    /* The last vector overlaps those before it. */
+#define LANES_AFTER(i) (LANES - 1 - (i))
+    const vec_mask fresh = (vec_mask){EACH_LANE(LANES_AFTER)} < n;
+    return vec_sum(vec_fma(vec_keep(load_widened(x + n - LANES, false, 1), fresh),
+                           vec_keep(load_widened(y + n - LANES, false, 1), fresh), v[0]));
 }
 
 /* nrm2 gives one vector as both, which saves half the loads and conversions. */
+static NOINLINE double strided_wide_dot(ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y,
+                                        ptrdiff_t incy)
+{
+    return x == y && incx == incy ? widened_dot(true, n, x, incx, x, incx)
+                                  : widened_dot(true, n, x, incx, y, incy);
+}
+
 static double wide_dot(ptrdiff_t n, const float *x, ptrdiff_t incx, const float *y, ptrdiff_t incy)
 {
-    if (x == y && incx == incy)
-        return incx == 1 ? widened_dot(false, n, x, 1, x, 1)
-                         : widened_dot(true, n, x, incx, x, incx);
-    return incx == 1 && incy == 1 ? widened_dot(false, n, x, 1, y, 1)
-                                  : widened_dot(true, n, x, incx, y, incy);
+    if (UNLIKELY(incx != 1 || incy != 1)) return strided_wide_dot(n, x, incx, y, incy);
+    return x == y ? widened_dot(false, n, x, 1, x, 1) : widened_dot(false, n, x, 1, y, 1);
 }
 
 #endif
 
-/* Columns this short would be mostly spare lanes, so a vector takes one row of WIDTH of them. */
-enum { FEW_ROWS = WIDTH >= 4 ? 3 : WIDTH };
+/* Columns this short would be mostly spare lanes, so a vector takes one row of WIDTH of them. If
+ * they have no gaps between them, a few shuffles do the gathering, and longer ones gain too. */
+enum { FEW_ROWS = WIDTH >= 4 ? 3 : WIDTH, GAPLESS_ROWS = WIDTH >= 8 ? WIDTH / 2 : FEW_ROWS };
 
-INLINE void dots_across(ptrdiff_t m, const struct columns *matrix, const scalar *x, scalar *sums)
+/* Every `hands`th element of that many vectors, from element `first` on. */
+INLINE vec dealt(const vec *v, int hands, int first)
 {
-    const ptrdiff_t n = matrix->n, lda = matrix->lda;
+#define WANTED(i) (((i) / REALS * hands + first) * REALS + (i) % REALS)
+#define SOURCE(i)                                                                                  \
+    (WANTED(i) / LANES == k ? WANTED(i) % LANES + LANES : k == 1 ? WANTED(i) % LANES : (i))
+#define FROM_SOURCE(i) (SOURCE(i) < LANES ? hand : v[k])[SOURCE(i) % LANES]
+    vec hand = v[0];
+    UNROLLED
+    for (int k = 1; k < hands; k++) {
+#if defined(__clang__) /* whose shuffles take only literal indices */
+        hand = (vec){EACH_LANE(FROM_SOURCE)};
+#else
+        hand = VEC_SHUFFLE(hand, v[k], SOURCE);
+#endif
+    }
+    return hand;
+}
+
+/* Deals the elements of m vectors out like cards. Doing so for each factor of m turns columns of m
+ * elements into rows. */
+INLINE void deal(vec v[GAPLESS_ROWS], int m, int hands)
+{
+    vec old[GAPLESS_ROWS];
+    UNROLLED
+    for (int i = 0; i < m; i++) old[i] = v[i];
+    UNROLLED
+    for (int i = 0; i < m; i++) v[i] = dealt(old + i % (m / hands) * hands, hands, i / (m / hands));
+}
+
+INLINE void dots_across(int m, bool gapless, const struct columns *matrix, const scalar *x,
+                        scalar *sums)
+{
+    const ptrdiff_t n = matrix->n, lda = gapless ? m : matrix->lda;
     const scalar *a = matrix->a;
-    struct multiplier t[FEW_ROWS];
+    struct multiplier t[GAPLESS_ROWS];
     UNROLLED
     for (ptrdiff_t i = 0; i < m; i++) t[i] = multiplier_of(x[i], matrix->conjugate);
     ptrdiff_t j = 0;
-    for (vec rows[FEW_ROWS]; j + WIDTH <= n; j += WIDTH, a += WIDTH * lda) {
+    for (vec rows[GAPLESS_ROWS]; j + WIDTH <= n; j += WIDTH, a += WIDTH * lda) {
         UNROLLED
-        for (ptrdiff_t i = 0; i < m; i++) rows[i] = gather(a + i, lda);
+        for (ptrdiff_t i = 0; i < m; i++)
+            rows[i] = gapless ? vec_pin(load_vector(a + i * WIDTH)) : gather(a + i, lda);
+        UNROLLED
+        for (int power = 2; power <= 8; power *= 2)
+            if (gapless && m % power == 0) deal(rows, m, 2);
+        if (gapless) deal(rows, m, m / (m & -m));
         store_piece(sums + j, add_products(vec_zero(), m, rows, t), WIDTH);
     }
     ROLLED
-    for (vec rows[FEW_ROWS]; j < n; j++, a += lda) {
+    for (vec rows[GAPLESS_ROWS]; j < n; j++, a += lda) {
         UNROLLED
         for (ptrdiff_t i = 0; i < m; i++) rows[i] = load_repeated(a + i, 1);
         store_piece(sums + j, add_products(vec_zero(), m, rows, t), 1);
@@ -247,10 +300,16 @@ static void dots(const struct columns *matrix, ptrdiff_t streams, const scalar *
     const ptrdiff_t m = matrix->m, n = matrix->n, lda = matrix->lda;
     const scalar *a = matrix->a;
     const bool conjugate = matrix->conjugate;
+#define GAPLESS(k)                                                                                 \
+    (m == (k) && (k) <= GAPLESS_ROWS ? dots_across(k, true, matrix, x, sums) : (void)0)
+    if (SEGMENTS > 1 && lda == m && m > 1 && m <= GAPLESS_ROWS) {
+        GAPLESS(2), GAPLESS(3), GAPLESS(4), GAPLESS(5), GAPLESS(6), GAPLESS(7), GAPLESS(8);
+        return;
+    }
     if (m <= FEW_ROWS) {
-        if (m == 1) dots_across(1, matrix, x, sums);
-        if (m == 2 && FEW_ROWS >= 2) dots_across(2, matrix, x, sums);
-        if (m == 3 && FEW_ROWS >= 3) dots_across(3, matrix, x, sums);
+        if (m == 1) dots_across(1, false, matrix, x, sums);
+        if (m == 2 && FEW_ROWS >= 2) dots_across(2, false, matrix, x, sums);
+        if (m == 3 && FEW_ROWS >= 3) dots_across(3, false, matrix, x, sums);
         return;
     }
     ptrdiff_t j = 0;

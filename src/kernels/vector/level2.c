@@ -4,6 +4,18 @@
 #include "kernels/vector/column_group.h"
 #include "kernels/vector/diagonals.h"
 
+/* With AVX-512, short real columns would leave most lanes spare, and go a tenth faster in AVX2. */
+#if defined(NARROWER) && SEGMENTS > 2 && !IS_COMPLEX
+#define NARROWER_IF_SHORT(name, rows, ...)                                                         \
+    extern __typeof__(VARIANT(name)) NARROWER(name);                                               \
+    if ((rows) <= (ptrdiff_t)3 * WIDTH) {                                                          \
+        NARROWER(name)(__VA_ARGS__);                                                               \
+        return;                                                                                    \
+    }
+#else
+#define NARROWER_IF_SHORT(name, rows, ...)
+#endif
+
 enum routine { HERMITIAN, MULTIPLY, MULTIPLY_T, SOLVE, SOLVE_T, UPDATE_1, UPDATE_2 };
 
 /* An upper triangle is a lower one when it is read from its last element, so the code below speaks
@@ -125,15 +137,20 @@ static NOINLINE __attribute__((cold)) scalar careful_quotient(scalar a, scalar b
 
 /* quotient() without a branch that depends on the data, and with only one division that waits for
  * a. */
+INLINE vec moderate_quotient(vec a, vec b)
+{
+    const vec direction = b / vec_max(vec_abs(b), vec_swap_pairs(vec_abs(b)));
+    return multiplied(
+               a, multiplier_from(negate_parts(direction, false, true), multiplier_signs(false))) /
+           add_parts(b * direction);
+}
+
 INLINE vec divided(vec a, vec b)
 {
     if (!IS_COMPLEX) return a / b;
     if (UNLIKELY(vec_any(immoderate(a) | immoderate(b))))
         return splat(careful_quotient(first_element(a), first_element(b)));
-    const vec direction = b / vec_max(vec_abs(b), vec_swap_pairs(vec_abs(b)));
-    return multiplied(
-               a, multiplier_from(negate_parts(direction, false, true), multiplier_signs(false))) /
-           add_parts(b * direction);
+    return moderate_quotient(a, b);
 }
 
 INLINE bool solve_group(bool transposed, ptrdiff_t columns, struct column_group *p,
@@ -298,8 +315,9 @@ static NOINLINE void hemv(const struct matrix *shape, const struct matvec *p)
 
 void VARIANT(mopa_hermitian)(const struct matrix *shape, const struct matvec *p)
 {
-    is_narrow(shape, 2) && p->incx == 1 && p->incy == 1 ? narrow_product(shape, p, true)
-                                                        : hemv(shape, p);
+    NARROWER_IF_SHORT(mopa_hermitian, shape->m, shape, p)
+    is_narrow(shape, 2, false) && p->incx == 1 && p->incy == 1 ? narrow_product(shape, p, true)
+                                                               : hemv(shape, p);
 }
 
 #define TRIANGULAR(name, routine)                                                                  \
@@ -314,11 +332,31 @@ TRIANGULAR(trmv_transposed, MULTIPLY_T)
 TRIANGULAR(trsv, SOLVE)
 TRIANGULAR(trsv_transposed, SOLVE_T)
 
+/* With the main diagonal alone, a vector of complex quotients costs no more than one. */
+static NOINLINE void diagonal_solve(struct matrix shape, struct triangular t)
+{
+    for (ptrdiff_t left = shape.n; left > 0; left -= WIDTH, t.a += WIDTH * shape.ld, t.x += WIDTH) {
+        shape.m = shape.n = min(left, WIDTH);
+        const vec x = left < WIDTH ? vec_zero() : load_vector(t.x);
+        const vec d =
+            left < WIDTH ? x : negate_parts(gather(t.a, shape.ld), false, shape.conjugate);
+        const vec_mask zero = (x == vec_zero()) & (vec_swap_pairs(x) == vec_zero());
+        if (vec_any(zero | immoderate(x) | immoderate(d)))
+            t.transposed ? trsv_transposed(&shape, &t) : trsv(&shape, &t);
+        else
+            store_piece(t.x, moderate_quotient(x, d), WIDTH);
+    }
+}
+
 void VARIANT(mopa_trmv_trsv)(const struct matrix *shape, const struct triangular *t)
 {
-    if (t->solve)
+    NARROWER_IF_SHORT(mopa_trmv_trsv, shape->below + shape->above, shape, t)
+    if (IS_COMPLEX && WIDTH > 1 && t->solve && shape->below + shape->above == 0 && t->incx == 1 &&
+        !t->unit)
+        diagonal_solve(*shape, *t);
+    else if (t->solve)
         t->transposed ? trsv_transposed(shape, t) : trsv(shape, t);
-    else if (is_narrow(shape, 1) && t->incx == 1)
+    else if (is_narrow(shape, 1, true) && t->incx == 1)
         narrow_triangular(shape, t);
     else
         t->transposed ? trmv_transposed(shape, t) : trmv(shape, t);
@@ -339,11 +377,13 @@ INLINE void hermitian_update(enum routine routine, const struct matrix *shape,
 
 void VARIANT(mopa_rank_1)(const struct matrix *shape, const struct update *u)
 {
+    NARROWER_IF_SHORT(mopa_rank_1, shape->m, shape, u)
     hermitian_update(UPDATE_1, shape, u);
 }
 
 void VARIANT(mopa_rank_2)(const struct matrix *shape, const struct update *u)
 {
+    NARROWER_IF_SHORT(mopa_rank_2, shape->m, shape, u)
     hermitian_update(UPDATE_2, shape, u);
 }
 
@@ -391,7 +431,7 @@ INLINE void band_product(enum work work, const struct matrix shape, const struct
 
 void VARIANT(mopa_band)(const struct matrix *shape, const struct matvec *p)
 {
-    if (is_narrow(shape, 1) && p->incx == 1 && p->incy == 1)
+    if (is_narrow(shape, 1, false) && p->incx == 1 && p->incy == 1)
         narrow_product(shape, p, false);
     else
         p->transposed ? band_product(DOTS, *shape, p) : band_product(SWEEP, *shape, p);
