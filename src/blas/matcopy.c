@@ -27,40 +27,50 @@ void TYPED(mopa_add_matrix)(const struct columns *a, scalar alpha, scalar beta, 
                           l.b_inc);
 }
 
-/* B may be A itself. */
-static void copy_columns(const struct columns *a, scalar alpha, scalar *b, ptrdiff_t ldb)
+INLINE void copy_line(ptrdiff_t n, passed multiplier, const scalar *x, ptrdiff_t incx,
+                      bool conjugate, scalar *y, ptrdiff_t incy)
 {
-    const struct vector_kernels *kernels = vector_kernels();
-    const struct lines l = lines_of(a->m, a->n, a->lda, ldb);
-    for (ptrdiff_t j = 0; j < l.count; j++) {
-        const scalar *from = a->a + j * l.a_next;
-        scalar *to = b + j * l.b_next;
-        if (imag_part(alpha) != 0)
-            kernels->scale(l.length, pass(alpha), from, l.a_inc, a->conjugate, to, l.b_inc);
-        else if (alpha != 1 || a->conjugate)
-            kernels->scale_parts(l.length, real_part(alpha), from, l.a_inc, a->conjugate, to,
-                                 l.b_inc);
-        else if (from != to)
-            TYPED(mopa_copy)(l.length, from, l.a_inc, to, l.b_inc);
-    }
+    const scalar alpha = received(multiplier);
+    if (imag_part(alpha) != 0)
+        vector_kernels()->scale(n, multiplier, x, incx, conjugate, y, incy);
+    else if (alpha != 1 || conjugate)
+        vector_kernels()->scale_parts(n, real_part(alpha), x, incx, conjugate, y, incy);
+    else if (x != y)
+        TYPED(mopa_copy)(n, x, incx, y, incy);
 }
 
-void TYPED(mopa_copy_matrix)(const struct columns *a, bool transposed, scalar alpha, scalar *b,
+static NOINLINE void copy_lines(const struct columns *a, passed alpha, scalar *b, ptrdiff_t ldb)
+{
+    const struct lines l = lines_of(a->m, a->n, a->lda, ldb);
+    for (ptrdiff_t j = 0; j < l.count; j++)
+        copy_line(l.length, alpha, a->a + j * l.a_next, l.a_inc, a->conjugate, b + j * l.b_next,
+                  l.b_inc);
+}
+
+/* B may be A itself. */
+INLINE void copy_columns(const struct columns *a, passed alpha, scalar *b, ptrdiff_t ldb)
+{
+    if (a->lda == a->m && ldb == a->m)
+        copy_line(a->m * a->n, alpha, a->a, 1, a->conjugate, b, 1);
+    else
+        copy_lines(a, alpha, b, ldb);
+}
+
+void TYPED(mopa_copy_matrix)(const struct columns *a, bool transposed, passed alpha, scalar *b,
                              ptrdiff_t ldb)
 {
-    if (alpha == 0) {
-        const ptrdiff_t rows = transposed ? a->n : a->m;
-        TYPED(mopa_add_matrix)(&(struct columns){rows, a->m + a->n - rows, b, ldb, false}, 0, 0, b,
-                               ldb);
-    } else if (transposed) {
-        vector_kernels()->transpose(a, pass(alpha), b, ldb);
-    } else {
+    if (UNLIKELY(received(alpha) == 0))
+        TYPED(mopa_add_matrix)(
+            &(struct columns){transposed ? a->n : a->m, transposed ? a->m : a->n, b, ldb, false}, 0,
+            0, b, ldb);
+    else if (transposed)
+        vector_kernels()->transpose(a, alpha, b, ldb);
+    else
         copy_columns(a, alpha, b, ldb);
-    }
 }
 
 /* Blocks exchange places with their mirror images. */
-static NOINLINE void transpose_square(const struct columns *a, scalar alpha, scalar *b)
+static NOINLINE void transpose_square(const struct columns *a, passed alpha, scalar *b)
 {
     enum { SIDE = CHUNK >= 512 ? 32 : 16 };
     const struct vector_kernels *kernels = vector_kernels();
@@ -70,12 +80,12 @@ static NOINLINE void transpose_square(const struct columns *a, scalar alpha, sca
         for (ptrdiff_t i = j; i < n; i += SIDE) {
             const ptrdiff_t rows = min(SIDE, n - i), columns = min(SIDE, n - j);
             scalar *lower = b + i + j * ld, *upper = b + j + i * ld;
-            kernels->transpose(&(struct columns){columns, rows, upper, ld, a->conjugate},
-                               pass(alpha), buffer, rows);
+            kernels->transpose(&(struct columns){columns, rows, upper, ld, a->conjugate}, alpha,
+                               buffer, rows);
             if (i != j)
-                kernels->transpose(&(struct columns){rows, columns, lower, ld, a->conjugate},
-                                   pass(alpha), upper, ld);
-            copy_columns(&(struct columns){rows, columns, buffer, rows, false}, 1, lower, ld);
+                kernels->transpose(&(struct columns){rows, columns, lower, ld, a->conjugate}, alpha,
+                                   upper, ld);
+            copy_columns(&(struct columns){rows, columns, buffer, rows, false}, pass(1), lower, ld);
         }
     }
 }
@@ -111,7 +121,7 @@ static NOINLINE void transpose_by_cycles(ptrdiff_t m, ptrdiff_t n, scalar *a, pt
     }
 }
 
-static NOINLINE void transpose_through_copy(const struct columns *a, scalar alpha, scalar *b,
+static NOINLINE void transpose_through_copy(const struct columns *a, passed alpha, scalar *b,
                                             ptrdiff_t ldb)
 {
     const ptrdiff_t m = a->m, n = a->n;
@@ -122,29 +132,35 @@ static NOINLINE void transpose_through_copy(const struct columns *a, scalar alph
         transpose_by_cycles(m, n, b, a->lda, ldb);
         return;
     }
-    vector_kernels()->transpose(a, pass(alpha), copy, n);
-    copy_columns(&(struct columns){n, m, copy, n, false}, 1, b, ldb);
+    vector_kernels()->transpose(a, alpha, copy, n);
+    copy_columns(&(struct columns){n, m, copy, n, false}, pass(1), b, ldb);
     if (copy != buffer) mopa_release(copy);
 }
 
-void TYPED(mopa_copy_in_place)(const struct columns *a, bool transposed, scalar alpha, scalar *b,
+/* In the order that overwrites no column before it has moved. */
+static NOINLINE void move_columns(const struct columns *a, passed alpha, scalar *b, ptrdiff_t ldb)
+{
+    for (ptrdiff_t step = 0; step < a->n; step++) {
+        const ptrdiff_t j = ldb < a->lda ? step : a->n - 1 - step;
+        scalar *to = memmove(b + j * ldb, b + j * a->lda, (size_t)a->m * sizeof(scalar));
+        copy_line(a->m, alpha, to, 1, a->conjugate, to, 1);
+    }
+}
+
+void TYPED(mopa_copy_in_place)(const struct columns *a, bool transposed, passed alpha, scalar *b,
                                ptrdiff_t ldb)
 {
     const ptrdiff_t m = a->m, n = a->n, lda = a->lda;
-    if (alpha == 0) {
-        TYPED(mopa_copy_matrix)(a, transposed, 0, b, ldb);
-    } else if (transposed && m == n && lda == ldb && m > 1) {
+    if (UNLIKELY(received(alpha) == 0))
+        TYPED(mopa_copy_matrix)(a, transposed, alpha, b, ldb);
+    else if (transposed && m == n && lda == ldb && n <= (IS_COMPLEX && IS_DOUBLE ? 32 : 7))
+        vector_kernels()->transpose(a, alpha, b, ldb);
+    else if (transposed && m == n && lda == ldb)
         transpose_square(a, alpha, b);
-    } else if (transposed && m * n > 1) {
+    else if (transposed && m * n > 1)
         transpose_through_copy(a, alpha, b, ldb);
-    } else if (lda == ldb || n == 1) {
+    else if (lda == ldb || n == 1)
         copy_columns(a, alpha, b, ldb);
-    } else {
-        /* In the order that overwrites no column before it has moved. */
-        for (ptrdiff_t step = 0; step < n; step++) {
-            const ptrdiff_t j = ldb < lda ? step : n - 1 - step;
-            scalar *to = memmove(b + j * ldb, b + j * lda, (size_t)m * sizeof(scalar));
-            copy_columns(&(struct columns){m, 1, to, m, a->conjugate}, alpha, to, m);
-        }
-    }
+    else
+        move_columns(a, alpha, b, ldb);
 }

@@ -4,11 +4,11 @@
 #include "blas/level1.h"
 
 /* B = alpha A or alpha A', where B does not overlap A. */
-void TYPED(mopa_copy_matrix)(const struct columns *a, bool transposed, scalar alpha, scalar *b,
+void TYPED(mopa_copy_matrix)(const struct columns *a, bool transposed, passed alpha, scalar *b,
                              ptrdiff_t ldb);
 
 /* The same where B starts at A's address. */
-void TYPED(mopa_copy_in_place)(const struct columns *a, bool transposed, scalar alpha, scalar *b,
+void TYPED(mopa_copy_in_place)(const struct columns *a, bool transposed, passed alpha, scalar *b,
                                ptrdiff_t ldb);
 
 /* C = alpha A + beta C. */

@@ -21,8 +21,8 @@ INLINE void matcopy(struct entry entry, bool in_place, CBLAS_LAYOUT layout, CBLA
     if (refused(&checks) || m == 0 || n == 0) return;
     PROFILE(entry.routine, .layout = layout, .options = {trans}, SIZES(rows, columns));
     (in_place ? TYPED(mopa_copy_in_place) : TYPED(mopa_copy_matrix))(
-        &(struct columns){m, n, a, lda, IS_COMPLEX && conjugates(trans)}, transposes(trans), alpha,
-        b, ldb);
+        &(struct columns){m, n, a, lda, IS_COMPLEX && conjugates(trans)}, transposes(trans),
+        pass(alpha), b, ldb);
 }
 
 INLINE CBLAS_LAYOUT layout_from(letter order)

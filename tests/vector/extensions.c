@@ -1,5 +1,6 @@
 /* What OpenBLAS adds to the BLAS, under both its names. i?amin is in level1.c. */
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "matrix.h"
 
@@ -68,6 +69,22 @@ START_TEST(copies)
 }
 END_TEST
 
+/* Rows of the result that share a set of the cache are taken fewer at a time. */
+START_TEST(a_transpose_to_a_leading_dimension_of_1024)
+{
+    enum { M = 21, N = 530, LDB = 1024 };
+    const scalar one = 1;
+    const struct vector a = new_vector(M * N, 1, whole),
+                        b = new_vector((M - 1) * LDB + N, 1, poison);
+    clear_flags();
+    CBLAS(omatcopy)(CblasColMajor, CblasTrans, M, N, ARG(one), a.data, M, b.data, LDB);
+    for (int i = 0; i < M * N; i++) b.model[i / M + i % M * LDB] = a.model[i];
+    verify(b, "omatcopy");
+    release(a);
+    release(b);
+}
+END_TEST
+
 START_TEST(a_plain_transpose_keeps_infinities_apart)
 {
     enum { N = 20 };
@@ -108,6 +125,20 @@ START_TEST(a_transpose_in_place_needs_no_memory)
             expect(a[i] == PADDING, "the padding at %d", i);
     }
     free(spare);
+    free(a);
+}
+END_TEST
+
+/* The copy is too large for the workspace, and small enough for glibc to take from its heap. */
+START_TEST(repeated_transposes_do_not_grow_the_heap)
+{
+    enum { BYTES = 20 << 20, M = 1280, N = BYTES / M / sizeof(scalar) };
+    const scalar one = 1;
+    scalar *a = calloc(BYTES, 1);
+    expect(a, "no memory");
+    const intptr_t start = (intptr_t)sbrk(0);
+    for (int i = 0; i < 8; i++) CBLAS(imatcopy)(CblasColMajor, CblasTrans, M, N, ARG(one), a, M, N);
+    ck_assert_int_lt((intptr_t)sbrk(0) - start, 3 * (intptr_t)BYTES);
     free(a);
 }
 END_TEST
@@ -199,9 +230,12 @@ END_TEST
 void TYPED(extensions)(TCase *tests)
 {
     tcase_add_loop_test(tests, copies, 0, 2);
+    tcase_add_test(tests, a_transpose_to_a_leading_dimension_of_1024);
     tcase_add_test(tests, a_plain_transpose_keeps_infinities_apart);
 #ifdef CAN_LIMIT_MEMORY
     if (!emulated()) tcase_add_loop_test(tests, a_transpose_in_place_needs_no_memory, 0, 4);
+    if (!emulated() && IS_COMPLEX && IS_DOUBLE)
+        tcase_add_test(tests, repeated_transposes_do_not_grow_the_heap);
 #endif
     tcase_add_test(tests, sums_of_matrices);
     tcase_add_test(tests, bad_arguments_are_named_and_change_nothing);

@@ -81,7 +81,7 @@ struct vector_kernels {
     void (*combine)(const struct columns *a, ptrdiff_t width, passed alpha, const scalar *x,
                     ptrdiff_t incx, passed beta, scalar *y);
 
-    /* B = alpha A'. */
+    /* B = alpha A'. B may be A itself if that is square, but this is quick only for a small one. */
     void (*transpose)(const struct columns *a, passed alpha, scalar *b, ptrdiff_t ldb);
 
     /* Whole routines, on one thread, and quick if the vectors are contiguous. The two products
