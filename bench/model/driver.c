@@ -127,10 +127,11 @@ static void trace_call(const Case *c)
 }
 
 /* mopa_linear, with a bias and ReLU, on m rows, n outputs and k inputs. */
-static void trace_layer(const char *prefix, mopa_format format, size_t weight_bytes, const Case *c)
+static void trace_layer(const char *prefix, mopa_format format, size_t bytes_of_256, const Case *c)
 {
     const size_t m = (size_t)c->m, n = (size_t)c->n, k = (size_t)c->k;
-    const size_t w_bytes = n * k * weight_bytes, bytes = (m * (k + n) + n) * sizeof(float);
+    const size_t w_bytes = (n * k + 255) / 256 * bytes_of_256,
+                 bytes = (m * (k + n) + n) * sizeof(float);
     void *w = zeros(w_bytes);
     float *x = zeros(bytes), *y = x + m * k, *bias = y + m * n;
     for (size_t i = 0; i < m * k; i++) x[i] = (float)(i % 7) - 3;
@@ -158,12 +159,11 @@ static void trace(const char *pattern)
     static const struct layer {
         const char *prefix;
         mopa_format format;
-        size_t weight_bytes;
-    } layers[] = {{"f32:", MOPA_F32, 4},
-                  {"bf16:", MOPA_BF16, 2},
-                  {"f16:", MOPA_F16, 2},
-                  {"i8:", MOPA_I8, 1},
-                  {"", MOPA_F32, 0}};
+        size_t bytes_of_256; /* weights */
+    } layers[] = {{"f32:", MOPA_F32, 1024},  {"bf16:", MOPA_BF16, 512},   {"f16:", MOPA_F16, 512},
+                  {"i8:", MOPA_I8, 256},     {"q4_0:", MOPA_Q4_0, 144},   {"q5_0:", MOPA_Q5_0, 176},
+                  {"q8_0:", MOPA_Q8_0, 272}, {"q4_k:", MOPA_Q4_K, 144},   {"q5_k:", MOPA_Q5_K, 176},
+                  {"q6_k:", MOPA_Q6_K, 210}, {"mxfp4:", MOPA_MXFP4, 136}, {"", MOPA_F32, 0}};
     const struct layer *layer = layers;
     while (strncmp(pattern, layer->prefix, strlen(layer->prefix)) != 0) layer++;
     Cases cases = {0};
@@ -171,8 +171,8 @@ static void trace(const char *pattern)
     if (error) fail(2, pattern, error);
     for (const Case *c = cases.items; c < cases.items + cases.count; c++) {
         empty_caches();
-        if (layer->weight_bytes)
-            trace_layer(layer->prefix, layer->format, layer->weight_bytes, c);
+        if (layer->bytes_of_256)
+            trace_layer(layer->prefix, layer->format, layer->bytes_of_256, c);
         else
             trace_call(c);
     }
