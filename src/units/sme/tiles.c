@@ -76,22 +76,9 @@ void start_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int m
     if (block->start_at_c) move(block, i, j, mt, nt, false);
 }
 
-/* SME2 adds and multiplies into ZA eight times as fast as into a register. It works on a vector
- * group: four rows of one tile, a quarter of the tile apart. On SME1 a group is one row. */
-INLINE ptrdiff_t groups(void) STREAMING { return IS_SME2 ? lanes() / 4 : lanes(); }
-
 void sum_tiles(int used, int spread) STREAMING
 {
-    for (int tile = used; tile < spread; tile++) {
-        for (ptrdiff_t s = 0; s < groups(); s++) {
-            const uint32_t from = za_row(tile, s), to = za_row(tile % used, s);
-#if IS_SME2
-            ZA_REAL(svadd, _vg1x4)(to, ZA_REAL(svread, _vg1x4)(from));
-#else
-            write_row(to, svadd_x(all_lanes(), read_row(to), read_row(from)));
-#endif
-        }
-    }
+    for (int tile = used; tile < spread; tile++) add_tile(tile % used, tile);
 }
 
 INLINE zreal load_c(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j) STREAMING
@@ -110,9 +97,9 @@ INLINE void scale_group(const struct unit_block *block, uint32_t row, ptrdiff_t 
         ZA_REAL(svmla_single, _vg1x4)(row, sum, alpha);
     }
     if (block->apply_beta) {
-        const zreal4 c =
-            svcreate4(load_c(block, i, j), load_c(block, i, j + groups()),
-                      load_c(block, i, j + 2 * groups()), load_c(block, i, j + 3 * groups()));
+        const zreal4 c = svcreate4(load_c(block, i, j), load_c(block, i, j + tile_groups()),
+                                   load_c(block, i, j + 2 * tile_groups()),
+                                   load_c(block, i, j + 3 * tile_groups()));
         ZA_REAL(svmla_single, _vg1x4)(row, c, beta);
     }
 #else
@@ -129,7 +116,7 @@ void scale_tiles(const struct unit_block *block, ptrdiff_t i, ptrdiff_t j, int m
     const zreal alpha = splat_from_core(&block->alpha), beta = splat_from_core(&block->beta);
     const zreal4 zeros = splat_four(0);
     for (int y = 0; y < nt; y++)
-        for (ptrdiff_t s = 0; s < groups(); s++)
+        for (ptrdiff_t s = 0; s < tile_groups(); s++)
             for (int x = 0; x < mt; x++)
                 scale_group(block, za_row(y * mt + x, s), i + x * lanes(), j + y * lanes() + s,
                             alpha, beta, zeros);

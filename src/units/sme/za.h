@@ -138,6 +138,22 @@ INLINE void load_rows(int vectors, uint32_t row, const real *from, ptrdiff_t cou
     for (int q = 0; q < vectors; q++) write_row(row + (uint32_t)q, load_vector(from, q, count));
 }
 
+/* SME2 adds and multiplies into ZA eight times as fast as into a register. It works on a vector
+ * group: four rows of one tile, a quarter of the tile apart. On SME1 a group is one row. */
+INLINE ptrdiff_t tile_groups(void) STREAMING { return IS_SME2 ? lanes() / 4 : lanes(); }
+
+INLINE void add_tile(int to, int from) STREAMING
+{
+    for (ptrdiff_t s = 0; s < tile_groups(); s++) {
+        const uint32_t sum = za_row(to, s), term = za_row(from, s);
+#if IS_SME2
+        ZA_REAL(svadd, _vg1x4)(sum, ZA_REAL(svread, _vg1x4)(term));
+#else
+        write_row(sum, svadd_x(all_lanes(), read_row(sum), read_row(term)));
+#endif
+    }
+}
+
 /* The intrinsics want a literal tile number even when nothing is optimised. */
 #if IS_SME2
 #define READ_COLUMNS(tile, first) ZA_REAL(svread_ver, _vg4)(tile, first)

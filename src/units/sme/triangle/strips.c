@@ -132,16 +132,7 @@ INLINE void clear_spare_tiles(int tiles) STREAMING
 INLINE void add_spare_tiles(int tiles) STREAMING
 {
     UNROLLED
-    for (int tile = tiles; tile < STRIP_TILES; tile++) {
-        for (ptrdiff_t s = 0; s < lanes() / SLICES; s++) {
-            const uint32_t from = za_row(tile, s), to = za_row(tile % tiles, s);
-#if IS_SME2
-            ZA_REAL(svadd, _vg1x4)(to, ZA_REAL(svread, _vg1x4)(from));
-#else
-            write_row(to, svadd_x(all_lanes(), read_row(to), read_row(from)));
-#endif
-        }
-    }
+    for (int tile = tiles; tile < STRIP_TILES; tile++) add_tile(tile % tiles, tile);
 }
 
 /* With a unit diagonal, the block is its own first term. */
