@@ -7,8 +7,9 @@
 # The variant is the first argument with _ for +, unless CODE names another. Features are those of
 # cpu/cpu.h, and LEVEL is the least value of the knob narrow_extensions that allows the line.
 function(mopa_kernels name)
-    set(families gemm gemv triangles vector factors spectral quantiser)
-    set(structs gemm_kernel gemv_kernel triangle_kernels vector_kernels factor_kernels spectral_kernels quantiser)
+    set(families gemm gemv triangles vector factors spectral quantiser expander)
+    set(structs gemm_kernel gemv_kernel triangle_kernels vector_kernels factor_kernels spectral_kernels quantiser
+        expander)
     cmake_parse_arguments(arg UNIT "LEVEL;CODE" "NEEDS;${families}" ${ARGN})
     string(REGEX REPLACE "[+].*" "" backend ${name})
     if(NOT arg_CODE)
@@ -41,7 +42,8 @@ endfunction()
 if(MOPA_SME_ISAS)
     mopa_kernels(sme2 UNIT NEEDS SME SME2 gemm s c bf16 f16 i8 triangles s c gemv s)
     mopa_kernels(sme2 UNIT NEEDS SME SME2 SME_F64F64 gemm d z triangles d z gemv d)
-    mopa_kernels(sme UNIT NEEDS SME gemm s c bf16 f16 i8 triangles s c)
+    mopa_kernels(sme2 UNIT CODE sme NEEDS SME SME2 expander ${MOPA_BLOCK_FORMATS})
+    mopa_kernels(sme UNIT NEEDS SME gemm s c bf16 f16 i8 triangles s c expander ${MOPA_BLOCK_FORMATS})
     mopa_kernels(sme UNIT NEEDS SME SME_F64F64 gemm d z triangles d z)
 endif()
 if(neon IN_LIST MOPA_ISAS)

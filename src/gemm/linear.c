@@ -1,6 +1,7 @@
 #include "gemm/linear.h"
 
 #include "base/float16.h"
+#include "gemm/expanded.h"
 #include "gemm/nest.h"
 #include "gemm/split.h"
 #include "threading/job.h"
@@ -97,6 +98,7 @@ struct prepacked *mopa_pack_weights(enum type type, struct view w, bool from_flo
         packed->scales[i] = scales ? scales[i] : 1;
     const struct scale_range range = packed->scale_range = range_of(packed->scales, outputs);
     if (!FORMATS[type].row_scales && range.least == range.most) packed->scales = NULL;
+    packed->expands = mopa_can_expand(packed);
     return packed;
 }
 
@@ -199,41 +201,74 @@ static struct outcome run_sliced(const struct layer *layer, unsigned path)
     return (struct outcome){run.path, threads};
 }
 
-/* As many rows as the workspace holds are converted once, for all the threads. */
+/* As many rows as the workspace holds are converted once, for all the threads. With an expander,
+ * they are converted to its format, and PATH_NO_MEMORY means that y is not complete. */
+static struct outcome run_converted(const struct layer *layer, const struct expander *expander)
+{
+    const struct prepacked *w = layer->weights;
+    const enum type type = expander ? expander->type : w->type;
+    struct product all = product_of(layer, 0, layer->rows);
+    all.type = type;
+    const struct plan plan = expander ? mopa_plan_expanded(&all, w) : mopa_plan(&all);
+    const ptrdiff_t width = plan.b_width;
+    const ptrdiff_t panel_bytes = mopa_panels_bytes(&plan, type, SIDE_B, width, w->depth);
+    const ptrdiff_t room =
+        PANELS_BYTES - (expander ? mopa_panels_bytes(&plan, type, SIDE_A, plan.mc, plan.kc) : 0);
+    const ptrdiff_t fit = room / (panel_bytes + width * (ptrdiff_t)sizeof(float)) * width;
+    const ptrdiff_t most = balanced(layer->rows, expander ? min(fit, plan.nc) : fit, width);
+    const ptrdiff_t bytes = most / width * panel_bytes;
+    char *const memory = mopa_workspace(bytes + most * (ptrdiff_t)sizeof(float));
+    if (!memory)
+        return expander ? (struct outcome){PATH_NO_MEMORY, 1} : run_sliced(layer, PATH_NO_MEMORY);
+
+    struct outcome outcome = {0, 1};
+    const bool scaled = FORMATS[type].row_scales;
+    float *const scales = scaled ? (float *)(void *)(memory + bytes) : NULL;
+    for (ptrdiff_t first = 0; first < layer->rows; first += most) {
+        struct product p = product_of(layer, first, min(most, layer->rows - first));
+        const struct epilogue epilogue = epilogue_for(layer, p.gemm.c, scales);
+        p.type = type;
+        p.b_panels = mopa_panels(&plan, type, SIDE_B, w->depth);
+        p.b_panels.data = memory;
+        p.b_panels.packing = PACKED;
+        convert(&(struct conversion){type, SIDE_B, p.b_panels, layer->x + first * layer->ldx,
+                                     layer->ldx, p.gemm.n, w->depth, scales});
+        if (scaled ? products_fit_float(w->scale_range, range_of(scales, p.gemm.n)) : !w->scales)
+            p.epilogue = &epilogue;
+        outcome =
+            merged(outcome, expander ? mopa_multiply_expanded(&plan, &p, w) : mopa_multiply(&p));
+        if (!p.epilogue) apply_epilogue(&p, epilogue, FORMATS[type].integer_depth);
+    }
+    mopa_release(memory);
+    return outcome;
+}
+
+/* Rows that the unit's format cannot hold are done again without it, so they change no other. */
+static struct outcome run_expanded(const struct layer *layer, const struct expander *expander)
+{
+    struct outcome outcome = run_converted(layer, expander);
+    const bool complete = !(outcome.path & PATH_NO_MEMORY);
+    for (ptrdiff_t first = 0; first < layer->rows; first++) {
+        struct layer again = *layer;
+        again.x += first * layer->ldx;
+        again.y += first * layer->ldy;
+        for (again.rows = 0; first < layer->rows; first++, again.rows++)
+            if (complete &&
+                expander->holds_row(layer->x + first * layer->ldx, layer->weights->depth))
+                break;
+        if (again.rows) outcome = merged(outcome, run_converted(&again, NULL));
+    }
+    return outcome;
+}
+
 struct outcome mopa_run_layer(const struct layer *layer)
 {
     const struct prepacked *w = layer->weights;
     if (w->type == TYPE_S || w->depth == 0) return run_in_float(layer);
     const ptrdiff_t deepest = FORMATS[w->type].integer_depth;
     if (deepest && w->depth > deepest) return run_sliced(layer, 0);
-
-    const struct product all = product_of(layer, 0, layer->rows);
-    const struct plan plan = mopa_plan(&all);
-    const ptrdiff_t width = plan.b_width;
-    const ptrdiff_t panel_bytes = mopa_panels_bytes(&plan, w->type, SIDE_B, width, w->depth);
-    const ptrdiff_t fit = PANELS_BYTES / (panel_bytes + width * (ptrdiff_t)sizeof(float)) * width;
-    const ptrdiff_t most = balanced(layer->rows, fit, width), bytes = most / width * panel_bytes;
-    char *const memory = mopa_workspace(bytes + most * (ptrdiff_t)sizeof(float));
-    if (!memory) return run_sliced(layer, PATH_NO_MEMORY);
-
-    struct outcome outcome = {0, 1};
-    const bool scaled = FORMATS[w->type].row_scales;
-    float *const scales = scaled ? (float *)(void *)(memory + bytes) : NULL;
-    for (ptrdiff_t first = 0; first < layer->rows; first += most) {
-        struct product p = product_of(layer, first, min(most, layer->rows - first));
-        const struct epilogue epilogue = epilogue_for(layer, p.gemm.c, scales);
-        p.b_panels = mopa_panels(&plan, w->type, SIDE_B, w->depth);
-        p.b_panels.data = memory;
-        p.b_panels.packing = PACKED;
-        convert(&(struct conversion){w->type, SIDE_B, p.b_panels, layer->x + first * layer->ldx,
-                                     layer->ldx, p.gemm.n, w->depth, scales});
-        if (scaled ? products_fit_float(w->scale_range, range_of(scales, p.gemm.n)) : !w->scales)
-            p.epilogue = &epilogue;
-        const struct outcome part = mopa_multiply(&p);
-        if (!p.epilogue) apply_epilogue(&p, epilogue, deepest);
-        outcome.path |= part.path;
-        outcome.threads = (int)max(outcome.threads, part.threads);
-    }
-    mopa_release(memory);
-    return outcome;
+    const struct expander *expander = mopa_kernels(w->type)->expander;
+    if (w->expands && expander->accepts(&(struct gemm){.m = w->extent, layer->rows, w->depth}))
+        return run_expanded(layer, expander);
+    return run_converted(layer, NULL);
 }

@@ -14,6 +14,7 @@ struct prepacked {
     struct panels panels;
     float *scales; /* for the caller to fill, if the format or its quantiser has any; or NULL */
     struct scale_range scale_range;
+    bool expands; /* a matrix unit can take these weights: gemm/expanded.h */
 };
 
 /* Of a real, general matrix; a view without data leaves the panels to be filled. Returns one block

@@ -30,13 +30,15 @@ const struct listed_kernel *mopa_next_backend(const struct listed_kernel *before
 
 static void fill_gaps(struct kernels *to, const struct kernels *from)
 {
-    if (!to->gemm) to->gemm = from->gemm, to->name = from->name;
+    if (!to->gemm && !to->expander) to->name = from->name;
+    if (!to->gemm) to->gemm = from->gemm;
     if (!to->gemv) to->gemv = from->gemv;
     if (!to->triangles) to->triangles = from->triangles;
     if (!to->vector) to->vector = from->vector;
     if (!to->factors) to->factors = from->factors;
     if (!to->spectral) to->spectral = from->spectral;
     if (!to->quantiser) to->quantiser = from->quantiser;
+    if (!to->expander) to->expander = from->expander;
 }
 
 /* MOPA_BACKEND rules out all that stands above the backend that it names. */

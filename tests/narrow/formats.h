@@ -32,5 +32,5 @@ const char *check_layer(mopa_format format, struct shape shape, struct options o
 /* The same for a 16-bit GEMM. `form` counts through the layouts, transposes and names. */
 const char *check_gemm(mopa_format format, int m, int n, int k, int form);
 
-TCase *block_tests(void), *gemm_tests(void), *hardship_tests(void), *linear_tests(void),
-    *thread_tests(void), *value_tests(void);
+TCase *block_tests(void), *expansion_tests(void), *gemm_tests(void), *hardship_tests(void),
+    *linear_tests(void), *thread_tests(void), *value_tests(void);

@@ -6,6 +6,7 @@ Suite *test_suite(void)
     suite_add_tcase(suite, gemm_tests());
     suite_add_tcase(suite, linear_tests());
     suite_add_tcase(suite, block_tests());
+    suite_add_tcase(suite, expansion_tests());
     suite_add_tcase(suite, thread_tests());
     suite_add_tcase(suite, value_tests());
     suite_add_tcase(suite, hardship_tests());

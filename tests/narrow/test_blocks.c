@@ -81,7 +81,7 @@ START_TEST(the_largest_products_do_not_saturate)
     float x[ROWS * LENGTH], y[ROWS];
     if (_i % 2) setenv("MOPA_TUNE", "narrow_extensions=0", 1);
     for (int l = 0; l < ROWS * LENGTH; l++) x[l] = l < LENGTH ? 127 : -127;
-    random_blocks(format, tame, LENGTH, false);
+    random_blocks(format, tame, LENGTH, ALIKE);
     for (size_t f = 0; f < sizeof fills; f++) {
         memset(w, fills[f], sizeof w);
         copy_factors(format, w, tame, LENGTH);
@@ -104,7 +104,7 @@ START_TEST(an_outlier_spoils_no_other_block)
     const mopa_format format = MOPA_Q4_0 + _i;
     uint8_t w[2 * LENGTH];
     float x[LENGTH];
-    random_blocks(format, w, LENGTH, false);
+    random_blocks(format, w, LENGTH, ALIKE);
     memset(w, 0, block_bytes(format, block_length(format)));
     for (int l = 0; l < LENGTH; l++) x[l] = (float)random_real();
     mopa_packed *packed = mopa_linear_pack(format, format, 1, LENGTH, w, LENGTH, NULL);
@@ -127,7 +127,7 @@ START_TEST(activations_have_float_s_range)
     uint8_t w[2 * LENGTH];
     float x[LENGTH], scaled[LENGTH];
     random_seed(_i);
-    random_blocks(format, w, LENGTH, false);
+    random_blocks(format, w, LENGTH, ALIKE);
     for (int l = 0; l < LENGTH; l++) x[l] = (float)random_real();
     mopa_packed *packed = mopa_linear_pack(format, format, 1, LENGTH, w, LENGTH, NULL);
     const float plain = run_one(packed, x, LENGTH);
@@ -198,7 +198,7 @@ START_TEST(same_bits_on_any_threads)
     static float x[MOST_ROWS * INPUTS], y[2][MOST_ROWS * OUTPUTS];
     const mopa_format format = MOPA_Q4_0 + _i;
     configure("task=1,kc=256");
-    random_blocks(format, w, (size_t)OUTPUTS * INPUTS, false);
+    random_blocks(format, w, (size_t)OUTPUTS * INPUTS, ALIKE);
     for (int i = 0; i < MOST_ROWS * INPUTS; i++) x[i] = (float)random_real();
     mopa_packed *packed = mopa_linear_pack(format, format, OUTPUTS, INPUTS, w, INPUTS, NULL);
     mopa_set_num_threads(1);

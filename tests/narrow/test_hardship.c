@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "threading/workspace.h"
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/prctl.h>
@@ -50,6 +51,24 @@ START_TEST(blocks_without_memory)
 }
 END_TEST
 
+/* With no workspace at all, and with one that has room for x but not for expanded weights. */
+START_TEST(expanding_without_memory)
+{
+    enum { PIECE = 64 << 10 };
+    configure("");
+    mopa_set_num_threads(1);
+    void *last = _i ? mopa_workspace(PIECE) : NULL;
+    blocks_left = 0;
+    for (void *next = last; next; next = mopa_workspace(PIECE)) last = next;
+    mopa_release(last);
+    blocks_left = 1;
+    const char *log = check_blocks(MOPA_Q4_K, (struct shape){32, 300, 256},
+                                   (struct options){.bias = true, .clamp = true, .gap = 1});
+    assert_path(log, "no-memory");
+    ck_assert_int_eq(log_has_path(log, "sliced"), !_i);
+}
+END_TEST
+
 #if defined(__aarch64__) && defined(__linux__)
 /* A dormant ZA whose block has a reserved byte set cannot be saved, so the unit is out of reach. */
 START_TEST(without_the_unit)
@@ -62,6 +81,9 @@ START_TEST(without_the_unit)
                      : "memory");
     assert_no_path(check_layer(format, (struct shape){19, 70, 37},
                                (struct options){.bias = true, .clamp = true}),
+                   "streaming");
+    assert_no_path(check_expanded(MOPA_Q4_0 + _i, (struct shape){33, 70, 96},
+                                  (struct options){.bias = true, .clamp = true}),
                    "streaming");
     for (int form = 0; format != MOPA_I8 && form < 4; form++)
         assert_no_path(check_gemm(format, 30, 20, 19, form), "streaming");
@@ -90,6 +112,8 @@ TCase *hardship_tests(void)
     TCase *tests = tcase_create("hardship");
     tcase_add_loop_test(tests, without_memory, 0, 3);
     tcase_add_loop_test(tests, blocks_without_memory, 0, BLOCK_FORMATS);
+    if (strstr(expected_backend(), "sme"))
+        tcase_add_loop_test(tests, expanding_without_memory, 0, 2);
 #if defined(__aarch64__) && defined(__linux__)
     if (strstr(expected_backend(), "sme")) tcase_add_loop_test(tests, without_the_unit, 0, 3);
     if (strstr(expected_backend(), "sme") && emulated())

@@ -13,7 +13,7 @@ enum { STEP_BYTES = 16 };
  * Until then, C holds the sums as int32 if the format has an integer_depth. */
 struct epilogue {
     const float *origin;              /* element (0, 0), from which a block finds its place */
-    const float *a_scales, *b_scales; /* a kernel gets them only if the format has row_scales */
+    const float *a_scales, *b_scales; /* only with row_scales; expanded weights may have none */
     const float *bias;                /* or NULL */
     float low, high;
 };
@@ -24,7 +24,8 @@ INLINE struct epilogue epilogue_of(const struct product *p)
     struct epilogue e = *p->epilogue;
     const ptrdiff_t offset = (const float *)p->gemm.c - e.origin;
     const ptrdiff_t i = offset % p->gemm.ldc, j = offset / p->gemm.ldc;
-    if (e.a_scales) e.a_scales += i, e.b_scales += j;
+    if (e.a_scales) e.a_scales += i;
+    if (e.b_scales) e.b_scales += j;
     if (e.bias) e.bias += i;
     return e;
 }
@@ -39,8 +40,9 @@ INLINE bool is_normal_float(double x)
  * Where it does, this gives their bits. */
 INLINE float after_epilogue(const struct epilogue *e, float sum, ptrdiff_t i, ptrdiff_t j)
 {
-    if (e->a_scales) {
-        const double factor = (double)e->a_scales[i] * (e->b_scales ? (double)e->b_scales[j] : 1);
+    if (e->a_scales || e->b_scales) {
+        const double factor =
+            (e->a_scales ? (double)e->a_scales[i] : 1) * (e->b_scales ? (double)e->b_scales[j] : 1);
         sum = is_normal_float(__builtin_fabs(factor)) ? sum * (float)factor
                                                       : (float)((double)sum * factor);
     }

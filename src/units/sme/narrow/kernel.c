@@ -15,6 +15,14 @@
 
 enum { STEP_LINES = STEP_BYTES / LANE_BYTES };
 
+/* In fp16, with the bias: its scales are powers of two, so fusing changes no bit. */
+INLINE zreal scaled(zreal v, zreal scale, const struct epilogue *e, svbool_t rows, ptrdiff_t i)
+    STREAMING
+{
+    return IS_F16 && e->bias ? svmad_x(all_lanes(), v, scale, svld1(rows, e->bias + i))
+                             : svmul_x(all_lanes(), v, scale);
+}
+
 /* Stores the columns from `first` that ZA holds. Spare lanes take part, since the gateway drops
  * their flags. FMAX and FMIN keep a NaN, where FCLAMP would not. */
 static NOINLINE void finish(const struct narrow_block *block, ptrdiff_t top, ptrdiff_t first,
@@ -41,12 +49,10 @@ static NOINLINE void finish(const struct narrow_block *block, ptrdiff_t top, ptr
                                         : svadd_x(all, v, old);
             }
             if (IS_I8 && scales) v = svcvt_f32_m(v, all, svreinterpret_s32(v));
-            if (scales) {
-                const zreal scale = svmul_x(all, svld1(rows, e->a_scales + i), factor);
-                /* fp16's scales are powers of two, so fusing changes no bit. */
-                v = IS_F16 && e->bias ? svmad_x(all, v, scale, svld1(rows, e->bias + i))
-                                      : svmul_x(all, v, scale);
-            }
+            if (IS_F16 && scales && !e->a_scales)
+                v = scaled(v, factor, e, rows, i);
+            else if (scales)
+                v = scaled(v, svmul_x(all, svld1(rows, e->a_scales + i), factor), e, rows, i);
             if (!IS_F16 && e->bias) v = svadd_x(all, v, svld1(rows, e->bias + i));
             if (block->has_low) v = svmax_x(all, v, low);
             if (block->has_high) v = svmin_x(all, v, high);
