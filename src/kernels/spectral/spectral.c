@@ -1,5 +1,6 @@
 /* The table of spectral.h, for one type and instruction set. */
-#include "kernels/spectral/reductions.h"
+#include "kernels/spectral/bidiagonal.h"
+#include "kernels/spectral/tridiagonal.h"
 #if !IS_COMPLEX
 #include "kernels/spectral/bisection.h"
 #include "kernels/spectral/iterations.h"
