@@ -31,7 +31,5 @@ if(CMAKE_LIBRARY_ARCHITECTURE MATCHES "linux-gnu" AND NOT CMAKE_CROSSCOMPILING)
     target_compile_definitions(lapack_exact_problems PUBLIC EXACT_ERRORS)
     mopa_test(lapack_reference SOURCES test_reference.c arguments.c
         LIBRARIES lapack_exact_problems WHITE_BOX NO_SANITIZERS)
-    target_compile_definitions(test_lapack_reference PRIVATE
-        LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
     target_link_options(test_lapack_reference PRIVATE -Wl,--export-dynamic-symbol=xerbla_)
 endif()

@@ -1,8 +1,6 @@
 /* Against the reference LAPACK on the reference BLAS. A loop test's index is the type. */
-#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "arguments.h"
@@ -105,14 +103,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    /* Its libblas.so.3 is the one of that name that is loaded already. */
-    if (dlopen(LIBRARIES "/blas/libblas.so.3", RTLD_NOW))
-        library = dlopen(LIBRARIES "/lapack/liblapack.so.3", RTLD_NOW);
-    if (!library) {
-        (void)fprintf(stderr, "Debian's liblapack3 and libblas3 are needed: %s\n", dlerror());
-        const char *const ci = getenv("CI");
-        exit(ci && !strcmp(ci, "true") ? EXIT_FAILURE : 77);
-    }
+    library = open_reference();
     Suite *suite = suite_create("lapack_reference");
     TCase *same = tcase_create("reference");
     tcase_set_timeout(same, 120);

@@ -25,7 +25,5 @@ if(CMAKE_LIBRARY_ARCHITECTURE MATCHES "linux-gnu" AND NOT CMAKE_CROSSCOMPILING)
     spectral_calls(spectral_exact_calls)
     target_compile_definitions(spectral_exact_calls PRIVATE EXACT_ERRORS)
     mopa_test(spectral_reference SOURCES test_reference.c LIBRARIES spectral_exact_calls WHITE_BOX NO_SANITIZERS)
-    target_compile_definitions(test_spectral_reference PRIVATE
-        LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
     target_link_options(test_spectral_reference PRIVATE -Wl,--export-dynamic-symbol=xerbla_)
 endif()

@@ -2,7 +2,9 @@ find_path(CHECK_INCLUDE_DIR check.h REQUIRED)
 find_library(CHECK_LIBRARY NAMES check_pic check REQUIRED)
 find_library(SUBUNIT_LIBRARY NAMES libsubunit.a subunit) # Debian's Check needs it
 
-add_library(test_support STATIC buffer.c capture.c random.c)
+add_library(test_support STATIC buffer.c capture.c random.c reference.c)
+set_source_files_properties(reference.c PROPERTIES
+    COMPILE_DEFINITIONS LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(test_support SYSTEM PUBLIC ${CHECK_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE _DARWIN_C_SOURCE)
