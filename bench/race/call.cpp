@@ -69,6 +69,7 @@ template <class Real, bool Complex> void call_typed(const Call &call, long count
                 *const iwork = call.iwork;
     const int spare = call.spare, ldvt = m < n && !__builtin_strchr(letters, 'A') ? m : n;
     const Real *const zero = values[0];
+    const int first_kind = 1;
     int o[4] = {}, info = 0, found = 0;
     for (int i = 0; letters[i]; i++) o[i] = cblas_option(&x, i);
 

@@ -249,6 +249,12 @@ const Set sets[] = {
      .title = "eigenvalues and singular values alone",
      .target = 1,
      .patterns = "all:syevd,heevd:NL:2,3,4,8,16,17~100,100~500 "
-                 "all:gesdd:N:2,3,4,8,16,17~100,100~500"},
+                 "all:gesdd:N:2,3,4,8,16,17~100,100~500 "
+                 "d,z:gesdd:N:1000 d:syevd:NL:1000,2000"},
+    {.name = "drivers",
+     .title = "the other drivers of eigenproblems and the SVD, with and without vectors",
+     .target = 1,
+     .patterns = "all:syev,heev,syevx,heevx,sygvd,hegvd:NU,VU:2,3,6,12,17~60,60~300 "
+                 "all:gesvd:NN,SS:2,3,6,12,17~60,60~300,400x20"},
     {.name = NULL},
 };
