@@ -77,9 +77,10 @@ enum ending TYPED(mopa_generalised_eigen)(struct context *context, struct eigenp
     const ptrdiff_t n = p->a.n;
     const struct dense a = p->a;
     /* Only vectors may overwrite the other triangle. */
-    scalar *const copy = p->vectors.data || n <= TINY_ORDER
-                             ? NULL
-                             : mopa_workspace(n * n * (ptrdiff_t)sizeof(scalar));
+    const bool copies = !p->vectors.data && n > TINY_ORDER;
+    alignas(64) scalar small[STACK_ORDER * STACK_ORDER];
+    scalar *const held = copies && n > STACK_ORDER ? mopa_workspace(n * n * (ptrdiff_t)sizeof(scalar)) : NULL;
+    scalar *const copy = copies && n <= STACK_ORDER ? small : held;
     if (copy) p->a = (struct dense){copy, n, n, n};
     if (copy || (p->vectors.data && n > TINY_ORDER))
         transform(context, p->a, a, p->upper, kind, factor);
@@ -88,7 +89,7 @@ enum ending TYPED(mopa_generalised_eigen)(struct context *context, struct eigenp
     else
         multiply_in_place(strided_of(a, p->upper), strided_of(factor, p->upper), p->spare.scalars);
     const enum ending ending = TYPED(mopa_eigen)(context, p);
-    mopa_release(copy);
+    mopa_release(held);
     if (ending != SOLVED || !p->vectors.data) return ending;
     const unsigned l = p->upper ? IS_UPPER | ADJOINT : PLAIN;
     if (kind == 3)
