@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/tuning.h"
 #include "errors.h"
 
 static bool out_of_memory;
@@ -222,6 +223,23 @@ START_TEST(larger_problems_are_solved)
 }
 END_TEST
 
+/* From no whole block to several. That rounding changes shows that the knob is heard. */
+START_TEST(they_are_solved_in_two_stages)
+{
+    start(_i);
+    for (int svd = 0; svd < 2; svd++) {
+        const struct call c = {svd ? GESDD : SYEVD, 'N', .uplo = (char)(svd ? 0 : 'L'),
+                               .a = matrix_of(RANDOM, 40, 40, true)};
+        mopa_tuning.eigen_band_order = 0;
+        const struct result one = solved(c, RANDOM, 1);
+        mopa_tuning.eigen_band_order = 1;
+        ck_assert(memcmp(one.values, solved(c, RANDOM, 1).values, 40 * sizeof(double)) != 0);
+    }
+    check_rounds(2 * KINDS, 1, 36);
+    check_rounds(emulated() ? 1 : KINDS, is_complex() ? 33 : 65, emulated() ? 67 : 100);
+}
+END_TEST
+
 START_TEST(they_are_solved_without_memory)
 {
     start(_i);
@@ -240,6 +258,10 @@ START_TEST(order_16_needs_no_memory)
            1);
     solved((struct call){GESDD, 'A', .a = a}, RANDOM, 1);
     solved((struct call){GELSD, .a = a, .b = part(a, 16, 2)}, RANDOM, 1);
+    const struct matrix b = matrix_of(SECOND_DIFFERENCE, 16, 16, true);
+    for (int i = 0; i < 12; i++)
+        solved((struct call){SYGVD, "NV"[i % 2], .uplo = "LU"[i / 2 % 2], .a = a, .b = b, .kind = 1 + i / 4},
+               RANDOM, 1);
     ck_assert_int_eq(requests, 0);
 }
 END_TEST
@@ -254,7 +276,8 @@ static void *check_some(void *unused)
 START_TEST(a_small_stack_is_enough)
 {
     start(_i % 4);
-    out_of_memory = _i >= 4;
+    out_of_memory = _i / 4 == 1;
+    if (_i / 4 == 2) setenv("MOPA_TUNE", "eigen_band_order=1", 1);
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
@@ -264,12 +287,13 @@ START_TEST(a_small_stack_is_enough)
 }
 END_TEST
 
-/* The orders are enough for threads in the reductions, and for a join that takes two products. */
+/* The orders are enough for threads in the reductions, and for a join that takes two products.
+ * The last two runs take two stages. */
 START_TEST(bits_ignore_the_thread_count)
 {
-    start(_i);
+    start(1 + _i % 2);
     setenv("MOPA_VERBOSE", "1", 1);
-    setenv("MOPA_TUNE", "eigen_defer_bytes=900000", 1);
+    setenv("MOPA_TUNE", _i < 2 ? "eigen_defer_bytes=900000" : "eigen_band_order=1", 1);
     const int n = is_complex() ? 380 : 540;
     const struct call calls[] = {{SYEVD, 'V', .uplo = 'L', .a = matrix_of(RANDOM, n, n, true)},
                                  {GESDD, 'S', .a = matrix_of(RANDOM, n, n, false)}};
@@ -298,13 +322,14 @@ Suite *test_suite(void)
     tcase_add_loop_test(results, small_problems_are_solved, 0, 4);
     tcase_add_loop_test(results, larger_problems_are_solved, emulated() ? 1 : 0,
                         emulated() ? 3 : 4);
+    tcase_add_loop_test(results, they_are_solved_in_two_stages, emulated() ? 1 : 0, emulated() ? 3 : 4);
     tcase_add_loop_test(results, they_are_solved_without_memory, 0, emulated() ? 1 : 4);
     tcase_add_loop_test(results, order_16_needs_no_memory, 0, 4);
-    if (!emulated() && !SANITIZED) tcase_add_loop_test(results, a_small_stack_is_enough, 0, 8);
+    if (!emulated() && !SANITIZED) tcase_add_loop_test(results, a_small_stack_is_enough, 0, 12);
     suite_add_tcase(suite, results);
     tcase_set_timeout(threads, 300);
     tcase_set_tags(threads, "threads");
-    if (!emulated()) tcase_add_loop_test(threads, bits_ignore_the_thread_count, 1, 3);
+    if (!emulated()) tcase_add_loop_test(threads, bits_ignore_the_thread_count, 0, 4);
     suite_add_tcase(suite, threads);
     return suite;
 }

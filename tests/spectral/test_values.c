@@ -1,6 +1,7 @@
 /* Particular inputs: NaNs and infinities, exact answers, and those on which the reference fails. A
  * loop test's index is the type. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "errors.h"
 
@@ -11,6 +12,13 @@ static struct call call_on(enum routine routine, struct matrix a)
     if (routine == SYGVD) c.b = matrix_of(SECOND_DIFFERENCE, a.n, a.n, true);
     if (routine >= GELSD) c.job = 'N', c.b = matrix_of(ONES, a.m, 1, false);
     return c;
+}
+
+/* From index 4 on, every reduction takes two stages. */
+static void start_staged(int index)
+{
+    if (index >= 4) setenv("MOPA_TUNE", "eigen_band_order=1", 1);
+    start(index % 4);
 }
 
 /* NumPy raises its error if info is not 0, and SciPy knows gesdd's -4. */
@@ -89,7 +97,7 @@ END_TEST
 /* A range of values includes its upper end only. */
 START_TEST(diagonal_matrices_are_exact)
 {
-    start(_i);
+    start_staged(_i);
     for (int n = 5; n < 30; n += 20) {
         const struct matrix a = zeros(n, n);
         for (int i = 0; i < n; i++) AT(a, i, i) = ldexp(3, -4 * (i * 3 % n));
@@ -108,7 +116,7 @@ END_TEST
 /* A bidiagonal matrix's determinant is the product of its diagonal, and of its singular values. */
 START_TEST(small_singular_values_are_accurate)
 {
-    start(_i);
+    start_staged(_i);
     for (int n = 3; n < 50; n += 5, free_matrices()) {
         const struct matrix a = zeros(n, n);
         for (int i = 0; i < n; i++) AT(a, i, i) = ldexp(1, -(n % 2 ? i : n - 1 - i));
@@ -126,7 +134,7 @@ END_TEST
 /* The second element of the first row is too small to reflect, and the first is not real. */
 START_TEST(tiny_elements_leave_an_identity_alone)
 {
-    start(_i);
+    start_staged(_i);
     const struct matrix a = zeros(17, 17);
     for (int i = 0; i < a.n; i++) AT(a, i, i) = 1;
     AT(a, 0, 1) = ldexp(1, is_single() ? -38 : -133) * (is_complex() ? I : 1);
@@ -149,7 +157,7 @@ END_TEST
 /* D T D, where T has 2 between two -1s and so the determinant n + 1. */
 START_TEST(small_eigenvalues_of_graded_matrices_are_accurate)
 {
-    start(_i);
+    start_staged(_i);
     for (int n = 5; n < 70; n += 4, free_matrices()) {
         const struct matrix a = zeros(n, n);
         const int range = is_single() ? 14 : 33;
@@ -193,10 +201,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(values, a_nan_in_b_stays_in_its_column, 0, 4);
     tcase_add_loop_test(values, a_projector_has_its_largest_eigenvalue, 0, 4);
     tcase_add_test(values, a_query_asks_for_enough);
-    tcase_add_loop_test(values, diagonal_matrices_are_exact, 0, 4);
-    tcase_add_loop_test(values, small_singular_values_are_accurate, 0, 4);
-    tcase_add_loop_test(values, tiny_elements_leave_an_identity_alone, 0, 4);
-    tcase_add_loop_test(values, small_eigenvalues_of_graded_matrices_are_accurate, 0, 4);
+    tcase_add_loop_test(values, diagonal_matrices_are_exact, 0, 8);
+    tcase_add_loop_test(values, small_singular_values_are_accurate, 0, 8);
+    tcase_add_loop_test(values, tiny_elements_leave_an_identity_alone, 0, 8);
+    tcase_add_loop_test(values, small_eigenvalues_of_graded_matrices_are_accurate, 0, 8);
     tcase_add_loop_test(values, an_svd_overwrites_its_input, 0, 4);
     tcase_add_loop_test(values, failures_are_reported, 0, 4);
     suite_add_tcase(suite, values);

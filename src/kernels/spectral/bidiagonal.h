@@ -93,7 +93,7 @@ static void bidiagonalise(const struct reduction *r)
     for (ptrdiff_t j = 0;; j++) {
         pass.rows = rows_between(j, m);
         pass.columns = (struct range){j + 1, n};
-        take_column(&pass, j);
+        take_column(&pass, j, r->a + j * r->ld);
         const struct reflector left = make_reflector(pass.u, j, m, pass.rows, r->negligible);
         r->d[j] = left.beta;
         r->tau[j] = pass.tau = left.tau;

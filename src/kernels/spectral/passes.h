@@ -28,7 +28,9 @@ struct pass {
     scalar *p, *q, *s, *t;
     scalar *u, tau;      /* this step's reflector from the left */
     scalar *dots, *sums; /* along the columns, and along the rows */
-    ptrdiff_t tasks, threads;
+    const scalar *panel; /* `deferred` columns of updates, in pairs, that A has not had */
+    scalar *ahead;       /* the next column, with those */
+    ptrdiff_t deferred, tasks, threads;
     struct claims *claims;
 };
 
@@ -81,13 +83,12 @@ INLINE vec collect_sums(const struct pass *pass, ptrdiff_t i)
 }
 
 /* Brings column j up to date, in u. */
-INLINE void take_column(const struct pass *pass, ptrdiff_t j)
+INLINE void take_column(const struct pass *pass, ptrdiff_t j, const scalar *column)
 {
     const scalar s = conjugated(pass->s[j]), t = conjugated(pass->t[j]);
     EACH_VECTOR (i, pass->rows)
-        store_vector(pass->u + i,
-                     updated(load_vector(pass->a + j * pass->ld + i), load_vector(pass->p + i), s,
-                             load_vector(pass->q + i), t));
+        store_vector(pass->u + i, updated(load_vector(column + i), load_vector(pass->p + i), s,
+                                          load_vector(pass->q + i), t));
 }
 
 /* What a pass holds in registers for its COLUMNS. */

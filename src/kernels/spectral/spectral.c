@@ -1,5 +1,6 @@
 /* The table of spectral.h, for one type and instruction set. */
 #include "kernels/spectral/bidiagonal.h"
+#include "kernels/spectral/chase.h"
 #include "kernels/spectral/tridiagonal.h"
 #if !IS_COMPLEX
 #include "kernels/spectral/bisection.h"
@@ -11,6 +12,7 @@ const struct spectral_kernels VARIANT(mopa_spectral) = {
     .largest = largest,
     .tridiagonalise = tridiagonalise,
     .bidiagonalise = bidiagonalise,
+    .chase = chase,
 #if !IS_COMPLEX
     .iterate_tridiagonal = iterate_tridiagonal,
     .iterate_bidiagonal = iterate_bidiagonal,

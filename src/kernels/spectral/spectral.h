@@ -48,7 +48,28 @@ struct reduction {
     real negligible;           /* a sum of squares below this is dropped, and not reflected */
     int threads;
     bool keeps_zeros; /* spends a pass on the exact zeros that the first reflector makes */
+    bool hermitian;
+    scalar *chain, *carried; /* for two stages, and otherwise NULL */
 };
+
+/* Two stages go by way of a band with BAND diagonals beside the main one. Sweep s then reduces
+ * column s, or for a bidiagonal form row s, and chases the bulge that this makes along a chain of
+ * square blocks. Block p has the rows from s + 1 + p / 2 * BAND, and its columns are the rows of
+ * the block before. Of an upper band, the even blocks are the adjoint's. Each block takes a
+ * reflector from the right, and passes on one from the left, which `carried` holds for each sweep,
+ * with its tau. A Hermitian matrix's odd blocks are on the diagonal, and take the same one from
+ * both sides.
+ *
+ * Element (i, j) is at ((i - 1) % BAND, (j - 1) % BAND) in its block. So when the blocks move on by
+ * one for the next sweep, only one row and column of each change. */
+enum { BAND = 32 / REALS, BAND_BLOCK = BAND * BAND, CARRIED = BAND + LINE_ELEMENTS };
+
+/* A sweep's reflectors are kept above the diagonal of `a`, or of `right`, with tau for their 1. */
+INLINE scalar *chased_reflector(const struct reduction *r, bool right, ptrdiff_t sweep,
+                                ptrdiff_t number)
+{
+    return (right ? r->right : r->a) + (r->n - 1 - sweep) * r->ld + number * BAND;
+}
 
 /* A pass over the matrix is cut by its size alone, since each task has sums of its own. Adding
  * those is serial work, so only a large matrix has many. */
@@ -99,6 +120,9 @@ struct spectral_kernels {
     /* To upper bidiagonal form. Left reflector j starts in row j of a's column j, and the right one
      * in row j + 1 of right's. */
     void (*bidiagonalise)(const struct reduction *r);
+    /* A sweep's work on some blocks of the chain, of which it skips any beyond the matrix. The
+     * sweep before must have gone two blocks further. */
+    void (*chase)(const struct reduction *r, ptrdiff_t sweep, struct range blocks);
 
     /* The rest are in the real types' tables alone. */
 

@@ -24,10 +24,9 @@ INLINE ptrdiff_t triangle_cut(struct range columns, ptrdiff_t share, ptrdiff_t s
 }
 
 /* dots + sums = A u */
-INLINE void hermitian_pass(const struct pass pass, ptrdiff_t task, bool updates)
+INLINE void hermitian_pass(const struct pass pass, ptrdiff_t share, bool updates)
 {
-    const ptrdiff_t share = share_of(&pass, task),
-                    end = triangle_cut(pass.columns, share + 1, pass.tasks);
+    const ptrdiff_t end = triangle_cut(pass.columns, share + 1, pass.tasks);
     scalar *const sums = pass.sums + share * pass.apart;
     for (ptrdiff_t j = triangle_cut(pass.columns, share, pass.tasks); j < end; j += COLUMNS) {
         scalar *const a = pass.a + j * pass.ld;
@@ -54,26 +53,43 @@ INLINE void hermitian_pass(const struct pass pass, ptrdiff_t task, bool updates)
 
 static void updating_pass(void *pass, ptrdiff_t task)
 {
-    hermitian_pass(*(const struct pass *)pass, task, true);
-}
-static void reading_pass(void *pass, ptrdiff_t task)
-{
-    hermitian_pass(*(const struct pass *)pass, task, false);
+    hermitian_pass(*(const struct pass *)pass, share_of(pass, task), true);
 }
 
-/* Subtracts the deferred updates' product with u from x, from row j on. If u is NULL, it subtracts
- * their column j. */
-static void catch_up(const struct reduction *r, const scalar *panel, ptrdiff_t count, ptrdiff_t j,
-                     const scalar *u, scalar *x)
+/* x -= P factors, for some rows and columns of the panel P. */
+INLINE void subtract_panel(const struct pass *step, struct range rows, struct range columns,
+                           const scalar *factors, scalar *x)
 {
-    const struct columns p = {r->n - j, count, panel + j, r->ld, IS_COMPLEX && u};
+    const struct columns p = {rows.to - rows.from, columns.to - columns.from,
+                              step->panel + rows.from + columns.from * step->ld, step->ld, false};
+    VARIANT(mopa_vector).combine(&p, FEW_COLUMNS, pass(-1), factors, 1, pass(1), x + rows.from);
+}
+
+/* Besides its columns of A, a share takes some pairs of the panel for their product with u, and
+ * some rows of it for the next column. */
+static void reading_pass(void *context, ptrdiff_t task)
+{
+    const struct pass *const pass = context;
+    const ptrdiff_t share = share_of(pass, task), next = pass->columns.from, end = pass->columns.to;
+    hermitian_pass(*pass, share, false);
     scalar products[2 * DEFERRED_STEPS], factors[2 * DEFERRED_STEPS];
-    if (u) VARIANT(mopa_vector).dots(&p, 0, u + j, products);
-    for (ptrdiff_t c = 0; c < count; c++)
-        factors[c ^ 1] = u ? products[c] : conjugated(p.a[c * p.lda]);
-    VARIANT(mopa_vector)
-        .combine(&(struct columns){p.m, p.n, p.a, p.lda, false}, FEW_COLUMNS, pass(-1), factors, 1,
-                 pass(1), x + j);
+    const struct range pairs = {pass->deferred / 2 * share / pass->tasks * 2,
+                                pass->deferred / 2 * (share + 1) / pass->tasks * 2};
+    if (pairs.from < pairs.to) {
+        const struct columns p = {end - next, pairs.to - pairs.from,
+                                  pass->panel + next + pairs.from * pass->ld, pass->ld, IS_COMPLEX};
+        VARIANT(mopa_vector).dots(&p, 0, pass->u + next, products);
+        for (ptrdiff_t c = 0; c < p.n; c++) factors[c ^ 1] = products[c];
+        subtract_panel(pass, pass->columns, pairs, factors, pass->sums + share * pass->apart);
+    }
+    const ptrdiff_t each = round_up(ceil_div(end - pass->rows.from, pass->tasks), LINE_ELEMENTS);
+    const ptrdiff_t first = pass->rows.from + share * each;
+    const struct range rows = {first, min(first + each, end)};
+    for (ptrdiff_t i = rows.from; i < rows.to; i++) pass->ahead[i] = pass->a[i + next * pass->ld];
+    for (ptrdiff_t c = 0; c < pass->deferred; c++)
+        factors[c ^ 1] = conjugated(pass->panel[next + c * pass->ld]);
+    if (pass->deferred && rows.from < rows.to)
+        subtract_panel(pass, rows, (struct range){0, pass->deferred}, factors, pass->ahead);
 }
 
 /* With y = A u, the update is by u and w = tau y - |tau|^2 (u^H y) u / 2. */
@@ -94,21 +110,22 @@ static void tridiagonalise(const struct reduction *r, ptrdiff_t first, scalar *p
                         .t = p,
                         .u = u,
                         .dots = u + apart,
-                        .sums = u + 2 * apart};
+                        .ahead = u + 2 * apart,
+                        .sums = u + 3 * apart,
+                        .panel = panel};
     for (ptrdiff_t j = first; !panel || j < first + DEFERRED_STEPS; j++) {
-        const ptrdiff_t deferred = panel ? 2 * (j - first) : 0;
-        scalar *const v = panel ? panel + deferred * r->ld : p, *const w = panel ? v + r->ld : q;
+        pass.deferred = panel ? 2 * (j - first) : 0;
+        scalar *const v = panel ? panel + pass.deferred * r->ld : p, *const w =
+                                                                         panel ? v + r->ld : q;
         pass.rows = rows_between(j, n);
         pass.columns = (struct range){j + 1, n};
-        take_column(&pass, j);
-        if (deferred) catch_up(r, panel, deferred, j, NULL, u);
+        take_column(&pass, j, pass.deferred ? pass.ahead : r->a + j * r->ld);
         r->d[j] = real_part(u[j]);
         if (j == n - 1) return;
         const struct reflector h = make_reflector(u, j + 1, n, pass.rows, r->negligible);
         r->e[j] = h.beta;
         r->tau[j] = h.tau;
         run_pass(&pass, (n - j) * (n - j) / 2, r->threads, panel ? reading_pass : updating_pass);
-        if (deferred) catch_up(r, panel, deferred, j, u, pass.dots);
         vec products = vec_zero();
         EACH_VECTOR (i, pass.rows) {
             const vec y = keep_after(collect_sums(&pass, i) + load_vector(pass.dots + i), j - i);
@@ -123,5 +140,6 @@ static void tridiagonalise(const struct reduction *r, ptrdiff_t first, scalar *p
             store_vector(v + i, x);
             store_vector(r->a + j * r->ld + i, x);
         }
+        pass.p = pass.t = v, pass.q = pass.s = w;
     }
 }

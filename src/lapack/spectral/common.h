@@ -44,7 +44,7 @@ INLINE void lay_out_reduction(struct reduction *r, struct arena *arena, ptrdiff_
                               bool bidiagonal)
 {
     const ptrdiff_t ld = (ceil_div(m, LINE_ELEMENTS) | (m > 2 * STACK_ORDER)) * LINE_ELEMENTS;
-    r->m = m, r->n = n, r->ld = ld;
+    r->m = m, r->n = n, r->ld = ld, r->hermitian = !bidiagonal;
     r->a = take(arena, padded_size(r), sizeof(scalar));
     r->scratch = arena->block ? r->a + ld * (n + SPARE_COLUMNS) : NULL;
     r->tau = take(arena, n, sizeof(scalar));
@@ -57,7 +57,7 @@ INLINE void lay_out_reduction(struct reduction *r, struct arena *arena, ptrdiff_
 INLINE struct dense start_reduction(struct context *context, struct reduction *r,
                                     const struct condensed *to)
 {
-    memset(r->a, 0, (size_t)padded_size(r) * sizeof(scalar));
+    clear_memory(r->a, padded_size(r));
     r->d = to->d, r->e = to->e;
     r->threads = (int)tasks_of_pass(r->m * r->n) / 2;
     r->threads = r->threads > 1 ? (int)min(r->threads, mopa_thread_limit()) : 1;
@@ -123,4 +123,14 @@ INLINE void apply_reflectors(struct context *context, struct dense v, const scal
     else
         context->kernels->reflect(&(struct reflectors){v.m, v.n, v.data, v.ld, tau}, !right,
                                   q_is & TRANSPOSED, right ? c.m : c.n, c.data, c.ld);
+}
+
+/* Z = alpha X Y + beta Z, or with Y X^H if `right`. */
+INLINE void multiply_side(struct context *context, bool right, real alpha, struct dense x,
+                          unsigned x_is, struct dense y, real beta, struct dense z)
+{
+    const struct product product =
+        right ? product_of_dense(alpha, y, PLAIN, x, x_is ^ ADJOINT, beta, z)
+              : product_of_dense(alpha, x, x_is, y, PLAIN, beta, z);
+    note(context, mopa_multiply(&product));
 }

@@ -1,6 +1,8 @@
 /* Real tridiagonal eigenproblems and bidiagonal SVDs, to which all others are reduced. For a file
  * that is compiled per type; complex types use their precision's. */
 #pragma once
+#include <string.h>
+
 #include "kernels/spectral/spectral.h"
 #include "lapack/dense.h"
 #include "threading/job.h"
@@ -13,6 +15,42 @@ INLINE const struct spectral_kernels *spectral_kernels(void)
 INLINE const struct spectral_kernels *real_kernels(void)
 {
     return mopa_kernels(real_type(TYPE))->spectral;
+}
+
+/* Threads share large copies too, or those would take a tenth of the time on eight cores. */
+typedef void columns_fn(void *context, struct range columns);
+
+struct strips {
+    columns_fn *run;
+    void *context;
+    ptrdiff_t width, columns;
+};
+
+static inline void run_strip(void *context, ptrdiff_t strip)
+{
+    const struct strips *const s = context;
+    s->run(s->context, (struct range){strip * s->width, min((strip + 1) * s->width, s->columns)});
+}
+
+INLINE void share_columns(ptrdiff_t bytes_each, ptrdiff_t columns, columns_fn *run, void *context)
+{
+    enum { STRIP_BYTES = 256 << 10 };
+    if (bytes_each * columns < (ptrdiff_t)8 * STRIP_BYTES) {
+        run(context, (struct range){0, columns});
+        return;
+    }
+    struct strips s = {run, context, ceil_div(STRIP_BYTES, bytes_each), columns};
+    mopa_parallel(mopa_thread_limit(), ceil_div(columns, s.width), run_strip, &s);
+}
+
+static inline void clear_elements(void *memory, struct range range)
+{
+    memset((scalar *)memory + range.from, 0, (size_t)(range.to - range.from) * sizeof(scalar));
+}
+
+INLINE void clear_memory(scalar *memory, ptrdiff_t count)
+{
+    share_columns(sizeof(scalar), count, clear_elements, memory);
 }
 
 /* Hands out aligned pieces of one block. With no block, it only adds up their sizes. Large pieces

@@ -168,7 +168,7 @@ bool TYPED(mopa_solve_condensed)(struct condensed *p)
     if (needs_iteration(p)) return iterate_whole(p);
     HOLD_SIGNALS_IF((p->vectors[RIGHT] || p->vectors[LEFT]) && holds_signals(p->n * p->n));
     for (int side = RIGHT; side <= LEFT; side++)
-        if (p->vectors[side]) memset(p->vectors[side], 0, (size_t)(p->ld * p->n) * sizeof(real));
+        if (p->vectors[side]) clear_memory(p->vectors[side], p->ld * p->n);
     for (ptrdiff_t first = 0, end; first < p->n; first = end) {
         for (end = first + 1; end < p->n && !splits(p, end - 1);) end++;
         solve_block(&s, (struct node){first, end - first, false, false});

@@ -1,5 +1,6 @@
 /* Hermitian eigenproblems. An upper triangle is read backwards, as a lower one, which gives the
  * reflectors that the reference has for it. */
+#include "lapack/spectral/band.h"
 #include "lapack/spectral/strided.h"
 
 INLINE struct strided backwards_if(bool wanted, struct dense a)
@@ -78,6 +79,10 @@ INLINE bool defers(ptrdiff_t n)
 static void tridiagonalise(struct context *context, const struct eigen_arrays *l)
 {
     const struct reduction *const r = &l->reduction;
+    if (r->chain) {
+        TYPED(mopa_reduce_by_band)(context, r);
+        return;
+    }
     ptrdiff_t done = 0;
     while (defers(r->n - done)) {
         spectral_kernels()->tridiagonalise(r, done, l->panel);
@@ -98,6 +103,7 @@ INLINE void lay_out(struct eigen_arrays *l, struct arena *arena, const struct ei
 {
     const ptrdiff_t n = l->condensed.n = p->a.n;
     lay_out_reduction(&l->reduction, arena, n, n, false);
+    lay_out_band(&l->reduction, arena, p->vectors.data ? count_of(p) : 0);
     lay_out_condensed(&l->condensed, arena, p->vectors.data, false,
                       p->selection == ALL_VALUES ? p->vectors : (struct dense){0});
     l->panel = take(arena, defers(n) ? l->reduction.ld * 4 * DEFERRED_STEPS : 0, sizeof(scalar));
@@ -125,6 +131,45 @@ static bool divide_and_conquer(struct context *context, struct eigen_arrays *l, 
 /* Whether inverse iteration finds so many vectors sooner than divide and conquer finds all. */
 INLINE bool is_few(ptrdiff_t count, ptrdiff_t n) { return n > LEAF_ORDER && count * 6 <= n; }
 
+struct copying {
+    const struct eigenproblem *p;
+    const struct eigen_arrays *l;
+};
+
+INLINE void share_copies(const struct eigenproblem *p, const struct eigen_arrays *l,
+                         ptrdiff_t columns, columns_fn *copy)
+{
+    share_columns(p->a.n * (ptrdiff_t)sizeof(scalar), columns, copy, &(struct copying){p, l});
+}
+
+/* Each of the columns gets the largest element of them all, in tau's place. */
+static inline void copy_triangle(void *context, struct range columns)
+{
+    const struct copying *const c = context;
+    const struct reduction *const r = &c->l->reduction;
+    const struct dense a = {r->a, r->ld, r->n, r->ld};
+    const struct strided from = backwards_if(c->p->upper, c->p->a);
+    for (ptrdiff_t j = columns.from; j < columns.to; j++) {
+        *at(a, j, j) = real_part(*element(from, j, j));
+        for (ptrdiff_t i = j + 1; i < a.n; i++) *at(a, i, j) = *element(from, i, j);
+    }
+    const ptrdiff_t first = columns.from, count = columns.to - first;
+    fill_matrix((struct dense){r->tau + first, count, 1, count},
+                largest_of(block(a, first, first, a.m - first, count)));
+}
+
+static inline void copy_vectors(void *context, struct range columns)
+{
+    const struct eigenproblem *const p = ((const struct copying *)context)->p;
+    const struct condensed *const c = &((const struct copying *)context)->l->condensed;
+    for (ptrdiff_t j = columns.from, n = c->n; j < columns.to; j++) {
+        const real *const from = c->vectors[RIGHT] + c->order[p->indices.from + j] * c->ld;
+        scalar *const to = at(p->vectors, 0, j);
+        for (ptrdiff_t i = 0; p->upper && i < n; i++) to[i] = from[n - 1 - i];
+        for (ptrdiff_t i = 0; !p->upper && i < n; i++) to[i] = from[i];
+    }
+}
+
 /* Leaves the wanted values, and the tridiagonal matrix's vectors in their place. */
 static bool solve_tridiagonal(struct context *context, struct eigenproblem *p,
                               struct eigen_arrays *l, real scale)
@@ -149,12 +194,7 @@ static bool solve_tridiagonal(struct context *context, struct eigenproblem *p,
             return true;
         if (!divide_and_conquer(context, l, p->upper, true)) return false;
     }
-    for (ptrdiff_t j = 0; j < z.n; j++) {
-        const real *const from = c->vectors[RIGHT] + c->order[p->indices.from + j] * c->ld;
-        scalar *const to = at(z, 0, j);
-        for (ptrdiff_t i = 0; p->upper && i < n; i++) to[i] = from[n - 1 - i];
-        for (ptrdiff_t i = 0; !p->upper && i < n; i++) to[i] = from[i];
-    }
+    share_copies(p, l, z.n, copy_vectors);
     return true;
 }
 
@@ -163,14 +203,9 @@ static enum ending solve_in_memory(struct context *context, struct eigenproblem 
 {
     const ptrdiff_t n = p->a.n;
     struct reduction *const r = &l->reduction;
-    const struct dense a = start_reduction(context, r, &l->condensed),
-                       padded = {a.data, a.ld, n, a.ld};
-    const struct strided from = backwards_if(p->upper, p->a);
-    for (ptrdiff_t j = 0; j < n; j++) {
-        *at(a, j, j) = real_part(*element(from, j, j));
-        for (ptrdiff_t i = j + 1; i < n; i++) *at(a, i, j) = *element(from, i, j);
-    }
-    const real largest = largest_of(padded);
+    const struct dense padded = {start_reduction(context, r, &l->condensed).data, r->ld, n, r->ld};
+    share_copies(p, l, n, copy_triangle);
+    const real largest = largest_of((struct dense){r->tau, n, 1, n});
     if (!isfinite(largest)) return ending_for(largest);
     scale_matrix(padded, *scale = scale_for(largest));
     r->d = l->d, r->e = l->e;
@@ -178,7 +213,7 @@ static enum ending solve_in_memory(struct context *context, struct eigenproblem 
     if (!solve_tridiagonal(context, p, l, *scale)) return NOT_CONVERGED;
     const struct dense z = wanted_vectors(p);
     if (!z.data) return SOLVED;
-    apply_reflectors(context, block(a, 1, 0, n - 1, n - 1), r->tau, PLAIN, corner(z, 1, 0));
+    apply_reduction(context, r, LEFT, PLAIN, z);
     if (p->upper) reverse_rows(z);
     return SOLVED;
 }

@@ -186,6 +186,22 @@ static void make_room(struct join *j, int *destinations)
     }
 }
 
+struct gathering {
+    const struct join *join;
+    struct dense to, from;
+};
+
+static void gather_columns(void *context, struct range kept)
+{
+    const struct gathering *const g = context;
+    const struct join *const j = g->join;
+    for (ptrdiff_t i = kept.from; i < kept.to; i++) {
+        const int halves = j->halves[j->kept[i]];
+        copy_rows(g->to, ints_of(j->p, j->node, PLACES)[i], g->from, j->kept[i] - j->node.first,
+                  (struct range){halves & TOP ? 0 : j->top, halves & BOTTOM ? g->from.m : j->top});
+    }
+}
+
 /* The kept columns are gathered as TOP, BOTH and BOTTOM, so that neither half's product has zeros.
  */
 static void multiply_vectors(struct join *j, int side, const int *destinations)
@@ -197,12 +213,10 @@ static void multiply_vectors(struct join *j, int side, const int *destinations)
     ptrdiff_t counts[BOTH + 1] = {0};
     for (ptrdiff_t i = 0; i < j->k; i++) counts[j->halves[j->kept[i]]]++;
     ptrdiff_t next[] = {[TOP] = 0, [BOTH] = counts[TOP], [BOTTOM] = counts[TOP] + counts[BOTH]};
-    for (ptrdiff_t i = 0; i < j->k; i++) {
-        const int halves = j->halves[j->kept[i]],
-                  place = ints_of(p, j->node, PLACES)[i] = (int)next[halves]++;
-        copy_rows(old, place, q, j->kept[i] - j->node.first,
-                  (struct range){halves & TOP ? 0 : j->top, halves & BOTTOM ? q.m : j->top});
-    }
+    for (ptrdiff_t i = 0; i < j->k; i++)
+        ints_of(p, j->node, PLACES)[i] = (int)next[j->halves[j->kept[i]]]++;
+    share_columns(q.m * (ptrdiff_t)sizeof(real), j->k, gather_columns,
+                  &(struct gathering){j, old, q});
     for (ptrdiff_t i = 0; i < j->deflated_count; i++)
         if (destinations[i] != j->deflated[i])
             copy_rows(q, destinations[i] - j->node.first, q, j->deflated[i] - j->node.first,

@@ -46,7 +46,7 @@ enum { CHUNK_COLUMNS = 96 / REALS };
 INLINE void lay_out(struct gelsd_arrays *l, struct arena *arena, struct dense a, ptrdiff_t columns)
 {
     const ptrdiff_t n = min(a.m, a.n), chunk = n * min(columns, CHUNK_COLUMNS) * REALS;
-    lay_out_tall(&l->tall, arena, a, true);
+    lay_out_tall(&l->tall, arena, a, true, columns);
     lay_out_condensed(&l->tall.condensed, arena, true, true,
                       l->tall.qr.data == a.data ? (struct dense){0} : a);
     l->d = take(arena, n, sizeof(real));

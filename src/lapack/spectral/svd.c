@@ -1,4 +1,5 @@
 /* The singular value decomposition. */
+#include "lapack/reflectors.h"
 #include "lapack/spectral/tall.h"
 
 void TYPED(mopa_reduce_tall)(struct context *context, struct tall *t, struct dense a, real largest)
@@ -20,17 +21,10 @@ void TYPED(mopa_reduce_tall)(struct context *context, struct tall *t, struct den
      * add up. */
     const real noise = largest * scale_for(largest) * EPSILON * EPSILON;
     if (first.n > STACK_ORDER && !t->condensed.relative) t->reduction.negligible = noise * noise;
-    spectral_kernels()->bidiagonalise(&t->reduction);
-}
-
-/* Z = alpha X Y + beta Z, or Y X^H if `right`. */
-static void multiply(struct context *context, bool right, real alpha, struct dense x, unsigned x_is,
-                     struct dense y, real beta, struct dense z)
-{
-    const struct product product =
-        right ? product_of_dense(alpha, y, PLAIN, x, x_is ^ ADJOINT, beta, z)
-              : product_of_dense(alpha, x, x_is, y, PLAIN, beta, z);
-    note(context, mopa_multiply(&product));
+    if (t->reduction.chain)
+        TYPED(mopa_reduce_by_band)(context, &t->reduction);
+    else
+        spectral_kernels()->bidiagonalise(&t->reduction);
 }
 
 /* Multiplies n vectors that are zero beyond their first n elements by the Q of a QR factorization,
@@ -47,10 +41,11 @@ static bool lengthen(struct context *context, const struct tall *t, bool in_rows
     const struct block_reflector h = TYPED(mopa_larft)(context, t->qr, t->qr_tau, &workspace, 0);
     const struct dense top = block(c, 0, 0, n, n), w = {room + 2 * n * n, n, n, n},
                        tw = {room + 3 * n * n, n, n, n};
-    multiply(context, in_rows, 1, h.top, ADJOINT, top, 0, w);
-    multiply(context, in_rows, 1, h.t, PLAIN, w, 0, tw);
-    multiply(context, in_rows, -1, h.top, PLAIN, tw, 1, top);
-    multiply(context, in_rows, -1, h.rest, PLAIN, tw, 0, vectors_of(c, in_rows, 0, n, n, m - n));
+    multiply_side(context, in_rows, 1, h.top, ADJOINT, top, 0, w);
+    multiply_side(context, in_rows, 1, h.t, PLAIN, w, 0, tw);
+    multiply_side(context, in_rows, -1, h.top, PLAIN, tw, 1, top);
+    multiply_side(context, in_rows, -1, h.rest, PLAIN, tw, 0,
+                  vectors_of(c, in_rows, 0, n, n, m - n));
     mopa_release(room);
     return true;
 }
@@ -117,7 +112,8 @@ INLINE void lay_out(struct tall *t, struct arena *arena, const struct svd *p)
 {
     const bool wide = p->a.m < p->a.n;
     const struct dense right = wide ? p->u : p->vt, left = wide ? p->vt : p->u;
-    lay_out_tall(t, arena, p->a, p->u.data != p->a.data);
+    lay_out_tall(t, arena, p->a, p->u.data != p->a.data,
+                 min(p->a.m, p->a.n) * (!!right.data + !!left.data) / 2);
     lay_out_condensed(&t->condensed, arena, right.data, left.data,
                       right.data && right.data != t->qr.data ? right : left);
 }

@@ -1,7 +1,7 @@
 /* The bidiagonal form of a matrix, or of its adjoint if that is the tall one: Q B P^H. For the SVD
  * and least squares, in a file that is compiled per type. */
 #pragma once
-#include "lapack/reflectors.h"
+#include "lapack/spectral/band.h"
 #include "lapack/spectral/strided.h"
 
 struct tall {
@@ -13,15 +13,18 @@ struct tall {
     struct condensed condensed;
 };
 
-/* The QR factors go in A's place if they can, and `keeps_a` says that nothing else will. The caller
- * lays out the condensed problem. */
-INLINE void lay_out_tall(struct tall *t, struct arena *arena, struct dense a, bool keeps_a)
+/* The QR factors go in A's place if they can, and `keeps_a` says that nothing else will. So many
+ * `vectors`, as a mean of the two sides, will be transformed. The caller lays out the condensed
+ * problem. */
+INLINE void lay_out_tall(struct tall *t, struct arena *arena, struct dense a, bool keeps_a,
+                         ptrdiff_t vectors)
 {
     const ptrdiff_t m = max(a.m, a.n), n = t->condensed.n = min(a.m, a.n);
     const bool factors = m > n && m >= n * 11 / 6; /* the reference's ratio, which decides signs */
     t->adjoint = a.m < a.n;
     t->condensed.singular = true;
     lay_out_reduction(&t->reduction, arena, factors ? n : m, n, true);
+    lay_out_band(&t->reduction, arena, vectors);
     if (!factors) return;
     t->qr_tau = take(arena, n, sizeof(scalar));
     const ptrdiff_t ld = m > 2 * STACK_ORDER ? spread(m) : m;
@@ -31,19 +34,6 @@ INLINE void lay_out_tall(struct tall *t, struct arena *arena, struct dense a, bo
 
 /* Reduces A, whose largest element is given, after scaling it by scale_for(). */
 void TYPED(mopa_reduce_tall)(struct context *context, struct tall *t, struct dense a, real largest);
-
-/* Multiplies C by a reduction's Q, which is the LEFT side's, or its P. `is` may have ADJOINT and
- * ON_RIGHT. */
-INLINE void apply_reduction(struct context *context, const struct reduction *r, int side,
-                            unsigned is, struct dense c)
-{
-    const bool right = is & ON_RIGHT;
-    if (side == LEFT)
-        apply_reflectors(context, (struct dense){r->a, r->m, r->n, r->ld}, r->tau, is, c);
-    else if (r->n > 1)
-        apply_reflectors(context, (struct dense){r->right + 1, r->n - 1, r->n - 1, r->ld},
-                         r->right_tau, is, corner(c, !right, right));
-}
 
 /* The same form of A or of its transpose, in place and in the spare workspace. The diagonal goes to
  * the problem's values. */
