@@ -260,7 +260,8 @@ START_TEST(order_16_needs_no_memory)
     solved((struct call){GELSD, .a = a, .b = part(a, 16, 2)}, RANDOM, 1);
     const struct matrix b = matrix_of(SECOND_DIFFERENCE, 16, 16, true);
     for (int i = 0; i < 12; i++)
-        solved((struct call){SYGVD, "NV"[i % 2], .uplo = "LU"[i / 2 % 2], .a = a, .b = b, .kind = 1 + i / 4},
+        solved((struct call){SYGVD, "NV"[i % 2], .uplo = "LU"[i / 2 % 2], .a = a, .b = b,
+                             .kind = 1 + i / 4},
                RANDOM, 1);
     ck_assert_int_eq(requests, 0);
 }
@@ -322,7 +323,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(results, small_problems_are_solved, 0, 4);
     tcase_add_loop_test(results, larger_problems_are_solved, emulated() ? 1 : 0,
                         emulated() ? 3 : 4);
-    tcase_add_loop_test(results, they_are_solved_in_two_stages, emulated() ? 1 : 0, emulated() ? 3 : 4);
+    tcase_add_loop_test(results, they_are_solved_in_two_stages, emulated() ? 1 : 0,
+                        emulated() ? 3 : 4);
     tcase_add_loop_test(results, they_are_solved_without_memory, 0, emulated() ? 1 : 4);
     tcase_add_loop_test(results, order_16_needs_no_memory, 0, 4);
     if (!emulated() && !SANITIZED) tcase_add_loop_test(results, a_small_stack_is_enough, 0, 12);

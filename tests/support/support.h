@@ -30,7 +30,8 @@ uint64_t random_bits(void);
 ptrdiff_t random_between(ptrdiff_t low, ptrdiff_t high); /* both included */
 double random_real(void);                                /* in [-1, 1) */
 
-/* Debian's reference LAPACK on its reference BLAS, for dlsym(). Without them the program is skipped. */
+/* Debian's reference LAPACK on its reference BLAS, for dlsym(). Without them the program is
+ * skipped. */
 void *open_reference(void);
 
 /* capture_end() returns what went to stderr since capture_begin(), valid until it is next called.

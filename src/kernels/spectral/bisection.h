@@ -1,23 +1,23 @@
-/* Part of spectral.c: bisection, with an eigenvalue in each lane. It halves the count of numbers in
- * an interval, not its length, so any eigenvalue gets all its bits in one step for each. */
+/* Part of spectral.c: bisection, with a point in each lane. It divides the count of numbers in an
+ * interval, not its length, so any eigenvalue gets all its bits in at most one step for each. */
 #pragma once
 #include "kernels/spectral/spectral.h"
 #include "simd/arithmetic.h"
 
 enum { CHAINS = 4 }; /* of divisions, to fill the divider */
+enum { POINTS = CHAINS * LANES };
 
 /* An integer that is ordered as the numbers are. */
-INLINE vec_mask ordinal(vec x)
+INLINE real_bits ordinal(real x)
 {
-    const vec_mask negative = (vec_mask)x < 0;
-    return ((vec_mask)vec_abs(x) ^ negative) - negative;
+    const real_bits size = (union real_word){absolute(x)}.bits;
+    return x < 0 ? -size : size;
 }
 
-INLINE vec number_at(vec_mask place)
+INLINE real number_at(real_bits place)
 {
-    const vec_mask negative = place < 0;
-    return vec_flip_signs((vec)((place ^ negative) - negative),
-                          vec_keep(vec_splat((real)-0.0), negative));
+    const real size = (union real_word){.bits = place < 0 ? -place : place}.value;
+    return place < 0 ? -size : size;
 }
 
 /* How many eigenvalues are at most x: the pivots of T - x that are not positive. */
@@ -39,44 +39,54 @@ INLINE void count_up_to(ptrdiff_t n, const real *d, const real *e, real least_pi
     }
 }
 
+/* Ascending points, of which the first is inside the interval if any place is. */
+INLINE void cut_interval(real_bits low, real_bits high, ptrdiff_t count, real_bits *places)
+{
+    const uint64_t length = (uint64_t)high - (uint64_t)low, share = length / (uint64_t)(count + 1),
+                   step = share + !share;
+    for (ptrdiff_t i = 0; i < count; i++)
+        places[i] = (real_bits)((uint64_t)low + step * (uint64_t)(i + 1));
+}
+
+/* Fewer values than lanes get several points each. */
 static void bisect(ptrdiff_t n, const real *d, const real *e, struct range wanted, real radius,
                    real *values)
 {
     real size = 1;
     for (ptrdiff_t i = 0; i < n - 1; i++) size = greater(size, absolute(e[i]));
     const real least_pivot = 8 * LEAST_NORMAL * size * size;
-    for (; wanted.from < wanted.to; wanted.from += CHAINS * LANES, values += CHAINS * LANES) {
-        const ptrdiff_t count = min(wanted.to - wanted.from, (ptrdiff_t)CHAINS * LANES);
-        vec_mask low[CHAINS], high[CHAINS], middle[CHAINS], index[CHAINS], counts[CHAINS];
-        vec x[CHAINS];
-        for (int c = 0; c < CHAINS; c++) {
-            vec guess = vec_zero();
-            for (int l = 0; l < LANES; l++) {
-                const ptrdiff_t i = min(c * LANES + l, count - 1);
-                guess[l] = values[i];
-                index[c][l] = (int32_t)(wanted.from + i);
-            }
-            low[c] = ordinal(guess - radius);
-            high[c] = ordinal(guess + radius);
-        }
+    for (; wanted.from < wanted.to; wanted.from += POINTS, values += POINTS) {
+        const ptrdiff_t count = min(wanted.to - wanted.from, POINTS), each = POINTS / count;
+        real_bits low[POINTS], high[POINTS], places[POINTS];
+        union {
+            vec vectors[CHAINS];
+            real lanes[POINTS];
+        } x = {0};
+        union {
+            vec_mask vectors[CHAINS];
+            real_bits lanes[POINTS];
+        } counts;
+        for (ptrdiff_t v = 0; v < count; v++)
+            low[v] = ordinal(values[v] - radius), high[v] = ordinal(values[v] + radius);
         for (bool open = true; open;) {
-            for (int c = 0; c < CHAINS; c++) {
-                middle[c] = (low[c] >> 1) + (high[c] >> 1) + (low[c] & high[c] & 1);
-                x[c] = number_at(middle[c]);
-            }
-            count_up_to(n, d, e, least_pivot, x, counts);
+            for (ptrdiff_t v = 0; v < count; v++)
+                cut_interval(low[v], high[v], each, places + v * each);
+            for (ptrdiff_t l = 0; l < count * each; l++) x.lanes[l] = number_at(places[l]);
+            count_up_to(n, d, e, least_pivot, x.vectors, counts.vectors);
             open = false;
-            for (int c = 0; c < CHAINS; c++) {
-                const vec_mask wide = low[c] + 1 < high[c], below = counts[c] > index[c];
-                high[c] ^= (high[c] ^ middle[c]) & below & wide;
-                low[c] ^= (low[c] ^ middle[c]) & ~below;
-                open |= vec_any(low[c] + 1 < high[c]);
+            for (ptrdiff_t v = 0; v < count; v++) {
+                real_bits from = low[v], to = high[v];
+                for (ptrdiff_t l = v * each; l < (v + 1) * each; l++) {
+                    const bool inside = (places[l] > from) & (places[l] < to),
+                               above = counts.lanes[l] > wanted.from + v;
+                    to = inside & above ? places[l] : to;
+                    from = inside & !above ? places[l] : from;
+                }
+                low[v] = from, high[v] = to;
+                open |= from + 1 < to;
             }
         }
-        for (int c = 0; c < CHAINS; c++) x[c] = number_at(high[c]);
-        for (ptrdiff_t i = 0; i < count; i++) {
-            const real value = x[i / LANES][i % LANES];
-            values[i] = absolute(value) > 2 * least_pivot ? value : 0;
-        }
+        for (ptrdiff_t v = 0; v < count; v++)
+            values[v] = absolute(number_at(high[v])) > 2 * least_pivot ? number_at(high[v]) : 0;
     }
 }

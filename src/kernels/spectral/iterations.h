@@ -124,27 +124,57 @@ INLINE void symmetric_sweep(struct walk w, ptrdiff_t near, ptrdiff_t far,
     w.e[near * w.way] = lead;
 }
 
+/* The same without vectors, on the squares of e, which spares the roots (Pal, Walker and Kahan).
+ * The two divisions of a step overlap. */
+INLINE void root_free_sweep(struct walk w, ptrdiff_t near, ptrdiff_t far)
+{
+    const real corner = w.d[near * w.way], square = w.e[near * w.way];
+    const real half = (w.d[(near + 1) * w.way] - corner) / 2;
+    const real shift =
+        corner - square / (half + with_sign_of(square_root(fused(half, half, square)), half));
+    real gamma = w.d[far * w.way] - shift, lead = gamma * gamma, c = 1, s = 0; /* squares, too */
+    for (ptrdiff_t i = far - 1; i >= near; i--) {
+        const ptrdiff_t here = i * w.way, behind = here + w.way;
+        const real joint = w.e[here], sum = lead + joint, diagonal = w.d[here], old = gamma;
+        const real old_c = c;
+        if (i + 1 < far) w.e[behind] = s * sum;
+        c = lead / sum, s = joint / sum;
+        gamma = fused(c, diagonal - shift, -s * old);
+        w.d[behind] = old + (diagonal - gamma);
+        lead = UNLIKELY(c < LEAST_NORMAL) ? old_c * joint : gamma * (sum / lead) * gamma;
+    }
+    w.d[near * w.way] = shift + gamma;
+    w.e[near * w.way] = s * lead;
+}
+
 /* Elements `first` to `last`, scaled to about 1. It converges at the smaller end first. */
 INLINE bool iterate_block(real *d, real *e, ptrdiff_t first, ptrdiff_t last,
                           const struct basis *vectors)
 {
     const struct walk w = walk_of(d, e, first, last, absolute(d[last]) < absolute(d[first]));
     const ptrdiff_t end = last - first;
+    const bool squared = !vectors->length && end > 1;
+    for (ptrdiff_t i = first; squared && i < last; i++) e[i] *= e[i];
     for (ptrdiff_t near = 0, sweeps = SWEEPS_EACH * end; near < end;) {
         ptrdiff_t far = near;
         for (; far < end; far++) {
             const real joint = w.e[far * w.way];
             const real sides = absolute(w.d[far * w.way] * w.d[(far + 1) * w.way]);
-            if (joint * joint <= fused(sides, EPSILON * EPSILON / 4, LEAST_NORMAL)) break;
+            if ((squared ? joint : joint * joint) <=
+                fused(sides, EPSILON * EPSILON / 4, LEAST_NORMAL))
+                break;
         }
         if (far < end) w.e[far * w.way] = 0;
-        if (far == near + 1)
-            solve_symmetric_pair(d, w.e[near * w.way], w.start + (w.way > 0 ? near : -far),
-                                 vectors);
+        if (far == near + 1) {
+            /* The compiler may take the root in either case, so it must raise no flag. */
+            const real joint = w.e[near * w.way];
+            solve_symmetric_pair(d, squared ? square_root(absolute(joint)) : joint,
+                                 w.start + (w.way > 0 ? near : -far), vectors);
+        }
         if (far <= near + 1)
             near = far + 1;
         else if (sweeps-- > 0)
-            symmetric_sweep(w, near, far, vectors);
+            squared ? root_free_sweep(w, near, far) : symmetric_sweep(w, near, far, vectors);
         else
             return false;
     }

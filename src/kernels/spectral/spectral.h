@@ -12,21 +12,25 @@
 #define LEAST_UNSCALED (IS_DOUBLE ? (real)0x1p-200 : (real)0x1p-10)
 #define MOST_UNSCALED (IS_DOUBLE ? (real)0x1p400 : (real)0x1p30)
 
+#if IS_DOUBLE
+typedef int64_t real_bits;
+enum { FRACTION_BITS = DBL_MANT_DIG - 1, TOP_EXPONENT = 2 * DBL_MAX_EXP - 2 };
+#else
+typedef int32_t real_bits;
+enum { FRACTION_BITS = FLT_MANT_DIG - 1, TOP_EXPONENT = 2 * FLT_MAX_EXP - 2 };
+#endif
+
+union real_word {
+    real value;
+    real_bits bits;
+};
+
 /* The power of two that brings a finite size >= 0 into [1, 2), or as near as a normal one can. */
 INLINE real unit_scale(real size)
 {
-#if IS_DOUBLE
-    typedef int64_t word;
-    enum { FRACTION = DBL_MANT_DIG - 1, TOP = 2 * DBL_MAX_EXP - 2 };
-#else
-    typedef int32_t word;
-    enum { FRACTION = FLT_MANT_DIG - 1, TOP = 2 * FLT_MAX_EXP - 2 };
-#endif
-    union {
-        real value;
-        word bits;
-    } x = {size};
-    x.bits = (word)max(TOP - (ptrdiff_t)(x.bits >> FRACTION), 1) << FRACTION;
+    union real_word x = {size};
+    x.bits = (real_bits)max(TOP_EXPONENT - (ptrdiff_t)(x.bits >> FRACTION_BITS), 1)
+             << FRACTION_BITS;
     return x.value;
 }
 

@@ -125,6 +125,8 @@ static void tridiagonalise(const struct reduction *r, ptrdiff_t first, scalar *p
         const struct reflector h = make_reflector(u, j + 1, n, pass.rows, r->negligible);
         r->e[j] = h.beta;
         r->tau[j] = h.tau;
+        /* Where the matrix is tridiagonal already, no update is pending and none is made. */
+        if (h.tau == 0 && !panel && (j == first || r->tau[j - 1] == 0)) continue;
         run_pass(&pass, (n - j) * (n - j) / 2, r->threads, panel ? reading_pass : updating_pass);
         vec products = vec_zero();
         EACH_VECTOR (i, pass.rows) {

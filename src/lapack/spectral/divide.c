@@ -91,6 +91,8 @@ static void conquer_subtree(void *context, ptrdiff_t path)
     conquer(t->solver, node, -1);
 }
 
+enum { REFINED_BELOW = IS_DOUBLE ? 1024 : 256 };
+
 /* Divide and conquer errs by a fraction of the largest singular value, so the small ones are
  * bisected, as eigenvalues of Golub and Kahan's tridiagonal matrix, whose off-diagonal is given. */
 static void refine(const struct solver *s, struct node node, const real *joints)
@@ -99,8 +101,7 @@ static void refine(const struct solver *s, struct node node, const real *joints)
     int *const order = p->order + node.first;
     real *const values = reals_of(p, node, ROOTS), size = p->d[order[node.size - 1]];
     ptrdiff_t count = 0;
-    for (; p->d[order[count]] < size / (IS_DOUBLE ? 1024 : 256); count++)
-        values[count] = p->d[order[count]];
+    for (; p->d[order[count]] < size / REFINED_BELOW; count++) values[count] = p->d[order[count]];
     if (!count) return;
     s->kernels->bisect(2 * node.size, NULL, joints, (struct range){node.size, node.size + count},
                        512 * EPSILON * size, values);
@@ -132,28 +133,38 @@ INLINE bool splits(const struct condensed *p, ptrdiff_t i)
     return absolute(p->e[i]) <= greater(EPSILON / 2 * beside, LEAST_NORMAL / EPSILON);
 }
 
+/* The rows whose elements are all below the norm by this factor. */
+static ptrdiff_t small_rows(const struct condensed *p, real grade)
+{
+    const real small = tridiagonal_norm(p->n, p->d, p->e) / grade;
+    ptrdiff_t count = 0;
+    for (ptrdiff_t i = 0; i < p->n; i++)
+        count += absolute(p->d[i]) < small && (i == 0 || absolute(p->e[i - 1]) < small) &&
+                 (i == p->n - 1 || absolute(p->e[i]) < small);
+    return count;
+}
+
 /* Divide and conquer errs by a fraction of the norm, which would swamp the small eigenvalues of a
  * graded matrix. The reference finds those by QR iteration, unless it has many vectors to rotate.
- */
+ * Small singular values could be refined, but bisecting many takes longer than the iteration. */
 static bool needs_iteration(const struct condensed *p)
 {
     enum { REFERENCE_LEAF = 25, GRADE = IS_DOUBLE ? 1 << 20 : 1 << 10 };
-    if (p->singular || (p->vectors[RIGHT] && p->n > REFERENCE_LEAF)) return false;
-    const real small = tridiagonal_norm(p->n, p->d, p->e) / (real)GRADE;
-    for (ptrdiff_t i = 0; i < p->n; i++)
-        if (absolute(p->d[i]) < small && (i == 0 || absolute(p->e[i - 1]) < small) &&
-            (i == p->n - 1 || absolute(p->e[i]) < small))
-            return true;
-    return false;
+    const bool vectors = p->vectors[RIGHT] || p->vectors[LEFT];
+    if (!p->singular) return (!vectors || p->n <= REFERENCE_LEAF) && small_rows(p, (real)GRADE) > 0;
+    return p->relative && !vectors && small_rows(p, (real)REFINED_BELOW) > p->n / 3;
 }
 
 static bool iterate_whole(const struct condensed *p)
 {
     real *const z = p->vectors[RIGHT];
     for (ptrdiff_t j = 0; z && j < p->n; j++)
-        for (ptrdiff_t i = 0; i < p->n; i++) z[i + j * p->ld] = (real)(i == j);
-    const struct basis vectors = {z, p->ld, z ? p->n : 0, 1, 1};
-    const bool converged = spectral_kernels()->iterate_tridiagonal(p->n, p->d, p->e, &vectors);
+        for (ptrdiff_t i = 0; i < p->ld; i++) z[i + j * p->ld] = (real)(i == j);
+    const struct basis vectors = {z, p->ld, z ? p->n : 0, 1, 0};
+    const bool converged =
+        p->singular
+            ? spectral_kernels()->iterate_bidiagonal(p->n, p->d, p->e, false, &vectors, &vectors)
+            : spectral_kernels()->iterate_tridiagonal(p->n, p->d, p->e, &vectors);
     for (int j = 0; j < p->n; j++) insert(p->order, j, j, p->d);
     return converged;
 }

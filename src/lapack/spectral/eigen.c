@@ -177,7 +177,7 @@ static bool solve_tridiagonal(struct context *context, struct eigenproblem *p,
     const ptrdiff_t n = p->a.n;
     const struct condensed *const c = &l->condensed;
     bool have_vectors = false;
-    if (asks_for_bisection(p, l->d, l->e, scale) || (n > 64 && count_of(p) * 16 <= n)) {
+    if (asks_for_bisection(p, l->d, l->e, scale) || count_of(p) * 16 <= n) {
         bisect_values(p, l->d, l->e, scale);
     } else {
         have_vectors = p->vectors.data && p->selection != BY_VALUE && !is_few(count_of(p), n);

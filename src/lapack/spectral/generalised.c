@@ -79,7 +79,8 @@ enum ending TYPED(mopa_generalised_eigen)(struct context *context, struct eigenp
     /* Only vectors may overwrite the other triangle. */
     const bool copies = !p->vectors.data && n > TINY_ORDER;
     alignas(64) scalar small[STACK_ORDER * STACK_ORDER];
-    scalar *const held = copies && n > STACK_ORDER ? mopa_workspace(n * n * (ptrdiff_t)sizeof(scalar)) : NULL;
+    scalar *const held =
+        copies && n > STACK_ORDER ? mopa_workspace(n * n * (ptrdiff_t)sizeof(scalar)) : NULL;
     scalar *const copy = copies && n <= STACK_ORDER ? small : held;
     if (copy) p->a = (struct dense){copy, n, n, n};
     if (copy || (p->vectors.data && n > TINY_ORDER))

@@ -108,6 +108,47 @@ static NOINLINE bool solve_in_place(const struct svd *p, real scale)
     return iterate_in_place(min(p->a.m, p->a.n), p->values, t.e, sides);
 }
 
+/* Sets q to the first column of the reflector for (x, y), and returns the length that goes with it.
+ */
+INLINE real unit_pair(scalar x, scalar y, scalar q[2])
+{
+    q[0] = 1, q[1] = 0;
+    if (y == 0 && imag_part(x) == 0) return real_part(x);
+    const real scale = unit_scale(greater(magnitude(x), magnitude(y)));
+    x *= scale, y *= scale;
+    const real length = square_root(real_part(times(x, conjugated(x)) + times(y, conjugated(y)))),
+               beta = signbit(real_part(x)) ? length : -length;
+    q[0] = x / beta, q[1] = y / beta;
+    return beta / scale;
+}
+
+/* The usual steps for order 2, where loops and padding would take most of the time. */
+static void solve_pair(const struct svd *p, real scale)
+{
+    scalar q[2][2], right[2], left[2];
+    real d[2] = {unit_pair(*at(p->a, 0, 0) * scale, *at(p->a, 1, 0) * scale, q[0])};
+    const scalar gap = q[0][0] - 1, x = *at(p->a, 0, 1) * scale, y = *at(p->a, 1, 1) * scale;
+    const scalar turn = gap == 0     ? -1
+                        : IS_COMPLEX ? times(gap, gap) / real_part(times(gap, conjugated(gap)))
+                                     : 1;
+    q[1][0] = times(turn, conjugated(q[0][1])), q[1][1] = -times(turn, conjugated(q[0][0]));
+    real e = unit_pair(times(q[0][0], conjugated(x)) + times(q[0][1], conjugated(y)), 0, right);
+    d[1] = unit_pair(times(times(conjugated(q[1][0]), x) + times(conjugated(q[1][1]), y), *right),
+                     0, left);
+    real u[2][2] = {{1, 0}, {0, 1}}, v[2][2] = {{1, 0}, {0, 1}};
+    real_kernels()->iterate_bidiagonal(2, d, &e, false,
+                                       &(struct basis){u[0], 2, p->u.data ? 2 : 0, 1, 1},
+                                       &(struct basis){v[0], 2, p->vt.data ? 2 : 0, 1, 1});
+    for (int j = 0; j < 2; j++) {
+        const int from = j ^ (d[1] > d[0]);
+        p->values[j] = d[from];
+        for (int i = 0; p->u.data && i < 2; i++)
+            *at(p->u, i, j) = q[0][i] * u[from][0] + times(q[1][i], *left) * u[from][1];
+        if (p->vt.data)
+            *at(p->vt, j, 0) = v[from][0], *at(p->vt, j, 1) = conjugated(*right) * v[from][1];
+    }
+}
+
 INLINE void lay_out(struct tall *t, struct arena *arena, const struct svd *p)
 {
     const bool wide = p->a.m < p->a.n;
@@ -122,7 +163,9 @@ enum ending TYPED(mopa_svd)(struct context *context, const struct svd *p)
 {
     const real largest = largest_of(p->a), scale = scale_for(largest);
     enum ending ending = ending_for(largest);
-    if (ending == SOLVED) {
+    if (ending == SOLVED && p->a.m == 2 && p->a.n == 2) {
+        solve_pair(p, scale);
+    } else if (ending == SOLVED) {
         struct tall t = {0};
         struct arena arena = arena_over(p->spare);
         struct memory memory;
