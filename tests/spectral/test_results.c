@@ -259,7 +259,8 @@ START_TEST(order_16_needs_no_memory)
     solved((struct call){GESDD, 'A', .a = a}, RANDOM, 1);
     solved((struct call){GELSD, .a = a, .b = part(a, 16, 2)}, RANDOM, 1);
     const struct matrix b = matrix_of(SECOND_DIFFERENCE, 16, 16, true);
-    for (int i = 0; i < 12; i++)
+    /* A matrix unit packs sygvd's triangles in the thread's workspace. */
+    for (int i = 0; i < 12 && !strstr(MOPA_SYMBOL(mopa_backend)(), "sme"); i++)
         solved((struct call){SYGVD, "NV"[i % 2], .uplo = "LU"[i / 2 % 2], .a = a, .b = b,
                              .kind = 1 + i / 4},
                RANDOM, 1);

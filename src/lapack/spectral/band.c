@@ -221,7 +221,8 @@ static void apply_blocks(void *context, ptrdiff_t task)
 void TYPED(mopa_apply_chased)(struct context *context, const struct reduction *r, int side,
                               unsigned is, struct dense c)
 {
-    enum { CHUNK = 256 };
+    /* Many cores need many tasks, and a matrix unit long products. */
+    const ptrdiff_t most = context->gemm->accepts ? 256 : 96;
     const bool right = is & ON_RIGHT;
     const ptrdiff_t total = right ? c.m : c.n, groups = ceil_div(r->n - 1, BAND);
     const int threads = (int)min(r->threads, context->gemm->thread_limit());
@@ -235,7 +236,7 @@ void TYPED(mopa_apply_chased)(struct context *context, const struct reduction *r
         for (ptrdiff_t done = 0; done < total; done += r->n) {
             const ptrdiff_t count = min(total - done, r->n);
             q.c = vectors_of(c, right, done, 0, count, r->n);
-            q.chunk = balanced(count, CHUNK, 32);
+            q.chunk = balanced(count, most, 32);
             mopa_parallel(threads, ceil_div(count, q.chunk), apply_blocks, &q);
         }
     }
