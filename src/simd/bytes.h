@@ -30,6 +30,16 @@ INLINE words widen_bytes(sixteen x, int first)
 #endif
 }
 
+#define HAS_NIBBLE_INSERT USES_NEON /* this is one instruction */
+INLINE bytes insert_high_nibbles(bytes low, bytes high)
+{
+#if USES_NEON
+    return (bytes)vsliq_n_u8((uint8x16_t)low, (uint8x16_t)high, 4);
+#else
+    return (low & 15) | high << 4;
+#endif
+}
+
 /* The indices are under 16. */
 INLINE bytes look_up(const int8_t table[16], bytes indices)
 {

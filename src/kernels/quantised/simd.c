@@ -11,15 +11,15 @@ static void pack(const struct product *p, enum side side)
 }
 
 /* The strip starts at row `top` of the epilogue, if there is one. */
-static void run_strip(struct strip *t, float *c, ptrdiff_t ldc, ptrdiff_t rows, bool adds,
-                      const struct epilogue *e, ptrdiff_t top)
+INLINE void run_strip(struct strip *t, float *c, ptrdiff_t ldc, const ptrdiff_t rows,
+                      const ptrdiff_t columns, bool adds, const struct epilogue *e, ptrdiff_t top)
 {
-    memset(t->sums, 0, (size_t)t->columns * sizeof t->sums[0]);
-    for (ptrdiff_t j = 0; adds && j < t->columns; j++)
+    memset(t->sums, 0, (size_t)columns * sizeof t->sums[0]);
+    for (ptrdiff_t j = 0; adds && j < columns; j++)
         for (ptrdiff_t i = 0; i < rows; i += LANES)
             t->sums[j][i / LANES] = load_part(c + i + j * ldc, min(LANES, rows - i));
     (t->width == 1 ? multiply_column : multiply_columns)(t);
-    for (ptrdiff_t j = 0; j < t->columns; j++) {
+    for (ptrdiff_t j = 0; j < columns; j++) {
         for (ptrdiff_t i = 0; i < rows; i += LANES) {
             const ptrdiff_t count = min(LANES, rows - i);
             const vec v = t->sums[j][i / LANES];
@@ -34,6 +34,8 @@ static unsigned run_block(const struct block *block)
     const struct gemm *g = &p->gemm;
     const bool final = block->last && p->epilogue;
     const struct epilogue epilogue = final ? epilogue_of(p) : (struct epilogue){0};
+    const struct epilogue *e = final ? &epilogue : NULL;
+    const bool adds = g->beta != 0;
     struct strip t;
     t.width = p->b_panels.width;
     t.blocks = g->k / FORMATS[BLOCK_TYPE].block;
@@ -43,8 +45,12 @@ static unsigned run_block(const struct block *block)
         for (ptrdiff_t i = 0; i < g->m; i += ROWS) {
             t.a = panel_start(&p->a_panels, BLOCK_TYPE, SIDE_A, i / PANEL_ROWS, 0);
             t.apart = g->m - i > PANEL_ROWS ? p->a_panels.stride * real_size(BLOCK_TYPE) : 0;
-            run_strip(&t, (float *)g->c + i + j * g->ldc, g->ldc, min(ROWS, g->m - i), g->beta != 0,
-                      final ? &epilogue : NULL, i);
+            float *const c = (float *)g->c + i + j * g->ldc;
+            /* With one column, the loops round a short strip would be a tenth of its work. */
+            if (t.columns == 1 && g->m - i >= ROWS)
+                run_strip(&t, c, 0, ROWS, 1, adds, e, i);
+            else
+                run_strip(&t, c, g->ldc, min(ROWS, g->m - i), t.columns, adds, e, i);
         }
     }
     return PATH_A_PACKED | PATH_B_PACKED | (t.width == 1 ? PATH_ONE_ROW : 0);

@@ -218,8 +218,13 @@ INLINE void add_groups(vec *sums, const char *a, ptrdiff_t apart, int g, const s
     for (int c = 0; c < CHAINS; c++) dots[c][0] = (words)vec_fence((vec)dots[c][0]);
     UNROLLED
     for (int c = 0; c < CHAINS; c++) {
+        const struct rows from = rows_of(a, apart, c / SHARING * LANES);
         struct group w;
-        unpack_factors(&w, rows_of(a, apart, c / SHARING * LANES), g + c % SHARING);
+        unpack_factors(&w, from, g + c % SHARING);
+        if (HAS_MINIMUM) { /* as exact, and it saves converting the scale */
+            dots[c][0] *= six_bits(from, g + c % SHARING, 0);
+            w.scales[0] = factor_of(from);
+        }
         sums[c / SHARING] = add_scaled(sums[c / SHARING], dots[c], &w, x + c % SHARING);
     }
 }

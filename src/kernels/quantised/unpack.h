@@ -44,11 +44,14 @@ INLINE bytes nibbles(bytes both, int upper)
     return (bytes)((words)both >> 4 * upper) & 15;
 }
 
-/* The `count` bits of each byte from `first` on, moved to above a nibble. */
-INLINE bytes over_nibbles(bytes high, int first, int count)
+/* Those nibbles, under the `count` bits of each byte of `high` from `first` on. */
+INLINE bytes with_high_bits(bytes both, int upper, bytes high, int first, int count)
 {
+    const uint8_t mask = (uint8_t)((1 << count) - 1);
+    if (HAS_NIBBLE_INSERT && __builtin_constant_p(upper) && !upper)
+        return insert_high_nibbles(both, (bytes)((words)high >> first) & mask);
     const int up = first < 4 ? 4 - first : 0, down = first > 4 ? first - 4 : 0;
-    return (bytes)((words)high << up >> down) & (uint8_t)(((1 << count) - 1) << 4);
+    return nibbles(both, upper) | ((bytes)((words)high << up >> down) & (uint8_t)(mask << 4));
 }
 
 INLINE vec to_floats(words x) { return __builtin_convertvector((vec_mask)x, vec); }
@@ -79,16 +82,19 @@ INLINE bytes step_at(const char *first, int row, int step)
 INLINE bytes integers_of(struct bits at, int row, int g, int step)
 {
     if (BLOCK_TYPE == TYPE_Q8_0) return step_at(at.low, row, step) ^ BYTE_EXCESS;
-    const bytes q = GROUPS > 1 ? nibbles(step_at(at.low, row, step), g / PARTS % 2)
-                               : nibbles(step_at(at.low, row, step % 4), step / 4);
-    if (BLOCK_TYPE == TYPE_Q6_K) return q | over_nibbles(step_at(at.high, row, step), g % 4 * 2, 2);
-    if (BLOCK_TYPE == TYPE_Q5_K) return q | over_nibbles(step_at(at.high, row, step), g, 1);
-    if (BLOCK_TYPE == TYPE_Q5_0) return q | over_nibbles(step_at(at.high, row, 0), step, 1);
-    if (BLOCK_TYPE != TYPE_MXFP4) return q;
+    const bytes both = step_at(at.low, row, GROUPS > 1 ? step : step % 4);
+    const int upper = GROUPS > 1 ? g / PARTS % 2 : step / 4;
+    if (BLOCK_TYPE == TYPE_Q6_K)
+        return with_high_bits(both, upper, step_at(at.high, row, step), g % 4 * 2, 2);
+    if (BLOCK_TYPE == TYPE_Q5_K)
+        return with_high_bits(both, upper, step_at(at.high, row, step), g, 1);
+    if (BLOCK_TYPE == TYPE_Q5_0)
+        return with_high_bits(both, upper, step_at(at.high, row, 0), step, 1);
+    if (BLOCK_TYPE != TYPE_MXFP4) return nibbles(both, upper);
     int8_t table[COUNT_OF(FP4_VALUES)];
     UNROLLED
     for (size_t i = 0; i < sizeof table; i++) table[i] = (int8_t)(FP4_VALUES[i] + ZERO);
-    return look_up(table, q);
+    return look_up(table, nibbles(both, upper));
 }
 
 /* One byte of each row of the panel. */
@@ -102,12 +108,12 @@ INLINE sixteen of_all_rows(struct rows from, int offset)
 /* Of Q4_K or Q5_K: the scale of group g, or with `which` 1 its minimum. The first four of each are
  * the low six bits of a byte; the rest have a nibble of the last four bytes, under those bytes' top
  * bits. */
-INLINE vec six_bits(struct rows from, int g, int which)
+INLINE words six_bits(struct rows from, int g, int which)
 {
     const int at = LAYOUTS[BLOCK_TYPE].scales + g % 4;
     const sixteen own = of_all_rows(from, at + 4 * which), shared = of_all_rows(from, at + 8);
     const sixteen x = g < 4 ? own & 63 : (which ? shared >> 4 : shared & 15) | own >> 6 << 4;
-    return to_floats(widen_bytes(x, from.row));
+    return widen_bytes(x, from.row);
 }
 
 /* 2^(e - 128), of which the least two are subnormal. */
@@ -116,15 +122,22 @@ INLINE vec power_of_two(words e)
     return vec_select((vec_mask)e < 2, (vec)((e + 1) << 21), (vec)((e - 1) << 23));
 }
 
+/* d, or what e stands for. */
+INLINE vec factor_of(struct rows from)
+{
+    const int at = LAYOUTS[BLOCK_TYPE].factor;
+    return BLOCK_TYPE == TYPE_MXFP4 ? power_of_two(widen_bytes(of_all_rows(from, at), from.row))
+                                    : vec_load_f16(field(from, at, 2));
+}
+
 /* All of a group but its integers. */
 INLINE void unpack_factors(struct group *to, struct rows from, int g)
 {
-    const int factor = LAYOUTS[BLOCK_TYPE].factor;
-    const vec d = BLOCK_TYPE == TYPE_MXFP4
-                      ? power_of_two(widen_bytes(of_all_rows(from, factor), from.row))
-                      : vec_load_f16(field(from, factor, 2));
-    to->scales[0] = HAS_MINIMUM ? d * six_bits(from, g, 0) : d;
-    if (HAS_MINIMUM) to->minimum = vec_load_f16(field(from, factor + 2, 2)) * six_bits(from, g, 1);
+    const vec d = factor_of(from);
+    to->scales[0] = HAS_MINIMUM ? d * to_floats(six_bits(from, g, 0)) : d;
+    if (HAS_MINIMUM)
+        to->minimum = vec_load_f16(field(from, LAYOUTS[BLOCK_TYPE].factor + 2, 2)) *
+                      to_floats(six_bits(from, g, 1));
     UNROLLED
     for (int part = 0; part < (PARTS > 1 ? PARTS : 0); part++) {
         const sixteen x = of_all_rows(from, LAYOUTS[BLOCK_TYPE].scales + PARTS * g + part);
