@@ -11,20 +11,24 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
+from safetensors.torch import load_file, save_file
 
-FILES = ["config.json", "tokenizer*.json", "vocab.json", "merges.txt", "model.safetensors"]
+FILES = ["config.json", "tokenizer*.json", "vocab.json", "merges.txt"]
+WEIGHTS = "model.safetensors"
 TEXTS = ["CONTRIBUTING.md", "SECURITY.md", "docs/build.md"]  # in llama.cpp's tree
 CONTEXT = 512  # of which the second half is scored
 MOST = 1.05
+PRELOAD = "DYLD_INSERT_LIBRARIES" if sys.platform == "darwin" else "LD_PRELOAD"
 
 
 def run(*command: object, plugin: Path | None = None) -> str:
     environment = {name: value for name, value in os.environ.items() if name != "GGML_BACKEND_PATH"}
     if plugin:
-        environment.update(GGML_BACKEND_PATH=str(plugin), MOPA_VERBOSE="1")
+        environment.update({PRELOAD: str(plugin), "MOPA_VERBOSE": "1"})
     done = subprocess.run(
         [str(word) for word in command],
         env=environment,
@@ -45,6 +49,19 @@ def divergence(report: str) -> float:
     return float(re.findall(r"Mean\s+KLD:\s+(\S+)", report)[0])
 
 
+def convert(name: str, to: Path, converter: Path) -> None:
+    """GPT-2's files hold its attention masks too, which are no weights and stop the converter."""
+    source = Path(snapshot_download(name, allow_patterns=[*FILES, WEIGHTS]))
+    with tempfile.TemporaryDirectory(dir=to.parent) as folder:
+        for file in source.glob("*"):
+            if file.name != WEIGHTS:
+                Path(folder, file.name).symlink_to(file)
+        tensors = load_file(source / WEIGHTS)
+        weights = {key: value for key, value in tensors.items() if not key.endswith(".attn.bias")}
+        save_file(weights, Path(folder, WEIGHTS))
+        run(sys.executable, "-B", converter, folder, "--outtype", "f32", "--outfile", to)
+
+
 def compare(name: str, options: argparse.Namespace) -> bool:
     stem = options.folder / name.split("/")[-1]
     floats, logits, text = (Path(f"{stem}{end}") for end in (".gguf", ".logits", ".txt"))
@@ -58,16 +75,15 @@ def compare(name: str, options: argparse.Namespace) -> bool:
         "--kl-divergence-base",
         logits,
     ]
-    source = snapshot_download(name, allow_patterns=FILES)
-    converter = options.tree / "convert_hf_to_gguf.py"
-    run(sys.executable, "-B", converter, source, "--outtype", "f32", "--outfile", floats)
+    convert(name, floats, options.tree / "convert_hf_to_gguf.py")
     run(*perplexity, "-m", floats, "-f", text)
     near = True
     for mix in options.mixes:
         model = Path(f"{stem}-{mix}.gguf")
         run(options.programs / "llama-quantize", floats, model, mix)
+        scoring = ["-m", model, "-ub", options.batch, "--kl-divergence"]
         theirs, ours = (
-            divergence(run(*perplexity, "-m", model, "--kl-divergence", plugin=plugin))
+            divergence(run(*perplexity, *scoring, plugin=plugin))
             for plugin in (None, options.plugin)
         )
         print(f"{stem.name:16}{mix:8}{theirs:10.6f}{ours:10.6f}{ours / theirs:7.3f}", flush=True)
@@ -82,6 +98,7 @@ def main() -> int:
     for path in "tree", "programs", "plugin", "folder":
         parser.add_argument(f"--{path}", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--chunks", type=int, default=12, help=f"of {CONTEXT} tokens")
+    parser.add_argument("--batch", type=int, default=CONTEXT, help="tokens in each product")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--mixes", nargs="+", default=["Q4_0", "Q4_K_M", "Q8_0"])
     models = ["HuggingFaceTB/SmolLM2-135M", "openai-community/gpt2"]

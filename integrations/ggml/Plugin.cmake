@@ -16,12 +16,12 @@ function(mopa_ggml_plugin target tree folder)
 
     set(sources host.c plugin.cpp products.c weights.c)
     list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/)
-    add_library(${target} MODULE ${sources}) # which ends in .so on macOS too, as ggml's own do
+    add_library(${target} SHARED ${sources}) # not a module, so that macOS can preload it
     target_include_directories(${target} SYSTEM PRIVATE ${ggml}/include ${ggml}/src ${ggml}/src/ggml-cpu)
     target_compile_definitions(${target} PRIVATE BUILT_FOR="${version}")
     target_link_libraries(${target} PRIVATE mopa mopa_internals ${CMAKE_DL_LIBS})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ggml-mopa LIBRARY_OUTPUT_DIRECTORY ${folder}
-        CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden
+        SUFFIX .so CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden
         INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
     install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} ${ARGN})
 endfunction()

@@ -27,11 +27,17 @@ static void *library_at(const void *address)
     return library ? library : dlopen(NULL, RTLD_LAZY);
 }
 
-static bool find(void *library, const char *name, void *function)
+static bool look_up(void *library, const char *name, void *function)
 {
     void *const address = dlsym(library, name);
     memcpy(function, (const void *)&address, sizeof address);
-    return address || decline("this ggml exports no %s; build it with shared libraries", name);
+    return address;
+}
+
+static bool find(void *library, const char *name, void *function)
+{
+    return look_up(library, name, function) ||
+           decline("this ggml exports no %s; build it with shared libraries", name);
 }
 
 /* ggml changes its private headers with no new GGML_BACKEND_API_VERSION, so the versions must be
@@ -56,6 +62,19 @@ static bool has_our_layouts(void)
            !strcmp(host.ggml_op_name(GGML_OP_MUL_MAT_ID), "MUL_MAT_ID");
 }
 
+static const char CPU_BACKEND[] = "ggml_backend_cpu_reg";
+
+const void *linked_backend(void) { return dlsym(RTLD_DEFAULT, CPU_BACKEND); }
+
+/* Asking the registry would start the GPUs' backends, perhaps before main(). But only it knows of a
+ * CPU backend that was loaded as a plug-in. */
+static ggml_backend_reg_t cpu_backend(void *ggml)
+{
+    ggml_backend_reg_t (*linked)(void) = NULL, (*by_name)(const char *) = NULL;
+    if (look_up(ggml, CPU_BACKEND, (void *)&linked)) return linked();
+    return look_up(ggml, "ggml_backend_reg_by_name", (void *)&by_name) ? by_name("CPU") : NULL;
+}
+
 bool find_host(const void *caller)
 {
     /* ggml closes a plug-in that declines, and may ask it again. */
@@ -72,7 +91,7 @@ bool find_host(const void *caller)
 #define FIND(name) find(ggml, #name, (void *)&host.name) &&
     if (!(HOST_FUNCTIONS(FIND) true)) return false;
 
-    ggml_backend_reg_t cpu = host.ggml_backend_reg_by_name("CPU");
+    ggml_backend_reg_t cpu = cpu_backend(ggml);
     if (!cpu) return decline("no CPU backend was loaded before it");
     host.cpu = host.ggml_backend_reg_dev_get(cpu, 0);
     if (cpu->api_version != GGML_BACKEND_API_VERSION || !has_our_layouts())

@@ -14,7 +14,6 @@ extern "C" {
     X(ggml_backend_buft_get_device)                                                                \
     X(ggml_backend_buft_name)                                                                      \
     X(ggml_backend_dev_supports_op)                                                                \
-    X(ggml_backend_reg_by_name)                                                                    \
     X(ggml_backend_reg_dev_get)                                                                    \
     X(ggml_get_name)                                                                               \
     X(ggml_nbytes)                                                                                 \
@@ -30,6 +29,9 @@ struct host {
 };
 
 extern struct host host;
+
+/* An address in ggml's CPU backend, if the program is linked to that; otherwise NULL. */
+const void *linked_backend(void);
 
 /* Fills `host`, given an address in ggml's code. Otherwise says why not, and returns false. */
 bool find_host(const void *caller);

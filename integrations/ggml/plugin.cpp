@@ -213,6 +213,12 @@ bool is_installed(const void *caller)
     return installed;
 }
 
+// A program that is linked to the CPU backend may never look for others, so being loaded is enough.
+__attribute__((constructor)) void install_if_linked()
+{
+    if (const void *backend = linked_backend()) is_installed(backend);
+}
+
 } // namespace
 
 #define EXPORT extern "C" __attribute__((visibility("default")))

@@ -116,11 +116,10 @@ static void unpack(uint8_t *to, const struct prepacked *w)
                          row % PANEL_ROWS, w->type);
 }
 
-/* Applies mprotect() or madvise() to the pages that have any of these bytes. */
-static bool for_pages(int (*call)(void *, size_t, int), const void *start, size_t bytes, int how)
+static bool commit(char *start, size_t bytes)
 {
     const size_t before = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    return call((char *)start - before, before + bytes, how) == 0;
+    return mprotect(start - before, before + bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
 bool make_plain(const struct ggml_tensor *tensor, bool for_writing)
@@ -129,7 +128,7 @@ bool make_plain(const struct ggml_tensor *tensor, bool for_writing)
     const struct ggml_tensor *t = tensor->view_src ? tensor->view_src : tensor;
     struct weights *w = t->extra;
     pthread_mutex_lock(&lock);
-    if (!w->plain && for_pages(mprotect, t->data, host.ggml_nbytes(t), PROT_READ | PROT_WRITE)) {
+    if (!w->plain && commit(t->data, host.ggml_nbytes(t))) {
         for (int64_t i = 0; w->handles && i < w->matrices; i++)
             unpack((uint8_t *)t->data + i * t->nb[2], (const void *)w->handles[i]);
         w->plain = true;
@@ -140,21 +139,21 @@ bool make_plain(const struct ggml_tensor *tensor, bool for_writing)
     return plain;
 }
 
-/* llama.cpp keeps a model's file mapped, so on Linux what was copied from it would count twice in
- * the process's memory. Only the pages of a shared mapping can be let go and keep their contents.
- */
-static void release_source(const void *from, size_t bytes)
+/* llama.cpp maps all of a model's file and keeps it so, and on Linux what is copied from it would
+ * count twice in the process's memory. This lets go of the pages of the mapping around `address`,
+ * which come back from the page cache when they are read. Only a shared mapping's would. */
+static void release_file(const char *address)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps) return;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, maps) > 0;) {
         char *rest = NULL;
-        const uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        if (end <= (uintptr_t)from) continue;
-        if (start <= (uintptr_t)from && (uintptr_t)from + bytes <= end &&
-            !strncmp(rest, " r--s", 5))
-            (void)for_pages(madvise, from, bytes, MADV_DONTNEED);
+        const uintptr_t at = (uintptr_t)address, start = strtoull(line, &rest, 16);
+        const uintptr_t end = strtoull(rest + 1, &rest, 16);
+        if (end <= at) continue;
+        if (start <= at && strncmp(rest, " r--s", 5) == 0)
+            (void)madvise((char *)address - (at - start), end - start, MADV_DONTNEED);
         break;
     }
     free(line);
@@ -186,10 +185,11 @@ bool write_weights(const struct ggml_tensor *tensor, const void *from, size_t of
     if (!tensor->view_src && is_packable(tensor) && bytes == host.ggml_nbytes(tensor)) {
         struct weights *w = tensor->extra;
         drop_handles(w);
+        release_file(from);
         /* As a team of one, so that no worker starts. */
         mopa_private_work_as_team(&(struct team){.size = 1}, pack, &(struct upload){tensor, from});
         if (w->plain) memcpy(tensor->data, from, bytes);
-        release_source(from, bytes);
+        release_file(from);
         return w->handles || w->plain;
     }
     if (!make_plain(tensor, true)) return false;

@@ -33,10 +33,23 @@ void mopa_switch_off(void)
 int mopa_switch_is_on(void) { return slots_are_taken(); }
 const char *mopa_switch_library(void) { return libmopa_path(); }
 
+/* Most of llama.cpp's programs ignore this variable if they are linked to ggml's CPU backend
+ * (llama_backend_init in its src/llama.cpp). Mopa's plug-in needs only to be loaded. */
+static void load_ggml_plugin(void)
+{
+    const char *path = getenv("GGML_BACKEND_PATH");
+    if (!path || !strstr(path, "libggml-mopa")) return;
+    if (dlsym(RTLD_DEFAULT, "ggml_backend_cpu_reg") && !dlopen(path, RTLD_NOW | RTLD_LOCAL))
+        mopa_say("ggml runs without the plug-in: %s", dlerror());
+    (void)dlerror();
+}
+
 __attribute__((constructor)) static void obey_variable(void)
 {
     const char *path = libmopa_path(); /* before the program can change its directory */
-    const int error = mopa_switch("MOPA_SWITCH", false) ? mopa_switch_on() : 0;
+    if (!mopa_switch("MOPA_SWITCH", false)) return;
+    load_ggml_plugin();
+    const int error = mopa_switch_on();
     if (error) mopa_say("nothing is switched, for want of '%s': %s", path, strerror(error));
 }
 
