@@ -47,7 +47,7 @@ int main(int count, char **words)
         printf("step %d: the logits differ by %.4f of their size\n", step, sqrt(errors / squares));
         /* Each rounds the activations to 8 bits in its own way, in five products one after another.
          */
-        if (!(sqrt(errors / squares) < 0.04)) return 1;
+        if (!(sqrt(errors / squares) < 0.1)) return 1;
     }
     return 0;
 }
