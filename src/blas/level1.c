@@ -37,6 +37,8 @@ void TYPED(mopa_swap)(ptrdiff_t n, scalar *x, ptrdiff_t incx, scalar *y, ptrdiff
 {
     if (n >= 4 && incx == 1 && incy == 1)
         vector_kernels()->swap(n, x, y);
+    else if (n >= 16 && (incx & incy) == -1)
+        vector_kernels()->swap(n, x - (n - 1), y - (n - 1));
     else
         EACH_STRIDED(n, x, incx, y, incy, move(true, x_i, y_i));
 }

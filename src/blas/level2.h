@@ -8,6 +8,19 @@ INLINE ptrdiff_t bytes_of(const struct matrix *shape)
     return shape->m * shape->n * (ptrdiff_t)sizeof(scalar);
 }
 
+/* For a triangle or ger. Real vectors as wide as a cache line are slower than those of half a line
+ * on short columns, and on a matrix in L3 whose columns are not whole lines apart. */
+INLINE const struct vector_kernels *kernels_for(const struct matrix *shape, bool triangle)
+{
+#if defined(__x86_64__) && !IS_COMPLEX
+    const bool staggered = shape->storage == STORAGE_FULL && shape->ld % (64 / sizeof(scalar));
+    if ((triangle && shape->below + shape->above <= (ptrdiff_t)(192 / sizeof(scalar))) ||
+        (staggered && bytes_of(shape) > 8 << 20 && bytes_of(shape) < 24 << 20))
+        return vector_kernels()->half_line;
+#endif
+    return (void)shape, (void)triangle, vector_kernels();
+}
+
 /* Whether there is a matrix unit that wants an m x n gemv. */
 INLINE bool suits_unit(const struct gemv_kernel *unit, ptrdiff_t m, ptrdiff_t n)
 {

@@ -76,8 +76,9 @@ static void ger_columns(void *context, ptrdiff_t first, ptrdiff_t count)
         for (ptrdiff_t j = 0; j < count; j++) {
             const scalar y = conjugated_if(u->conjugate_y, part.y[j * u->incy]);
             if (y != 0)
-                vector_kernels()->axpy(block.m, pass(times(u->alpha, y)), part.x, 1, u->conjugate_x,
-                                       part.a + j * lda, 1);
+                kernels_for(whole->shape, false)
+                    ->axpy(block.m, pass(times(u->alpha, y)), part.x, 1, u->conjugate_x,
+                           part.a + j * lda, 1);
         }
     }
 }

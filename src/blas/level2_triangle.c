@@ -34,7 +34,7 @@ static void multiply_strips(void *context, ptrdiff_t first, ptrdiff_t count)
         p.x += top_of_strip(s, i);
         if (i) p.y = s->sums + (i - 1) * s->stride + top_of_strip(s, i);
         if (i) TYPED(mopa_zero)(shape.m, p.y, 1);
-        vector_kernels()->hermitian(&shape, &p);
+        kernels_for(s->shape, true)->hermitian(&shape, &p);
     }
 }
 
@@ -49,7 +49,7 @@ static void hermitian_in_strips(const struct matrix *shape, const struct matvec 
     if (count > 1 && p->incx == 1 && p->incy == 1)
         s.sums = mopa_workspace((count - 1) * s.stride * size);
     if (!s.sums) {
-        vector_kernels()->hermitian(shape, p);
+        kernels_for(shape, true)->hermitian(shape, p);
         return;
     }
     for (ptrdiff_t i = 1, j = 0; i <= count; s.done[i++] = j)
@@ -71,7 +71,7 @@ void TYPED(mopa_hermitian_product)(const struct matrix *shape, const struct matv
     else if (shape->storage == STORAGE_FULL && shape->n >= (ptrdiff_t)2 * ORDER_FOR_EACH)
         add_product(shape, p, hermitian_in_strips);
     else
-        add_product(shape, p, vector_kernels()->hermitian);
+        add_product(shape, p, kernels_for(shape, true)->hermitian);
 }
 
 void TYPED(mopa_hermitian_update)(const struct matrix *shape, const struct update *u)
@@ -83,7 +83,7 @@ void TYPED(mopa_hermitian_update)(const struct matrix *shape, const struct updat
         *u->a = real_part(*u->a) + (u->y ? term + term : term);
         return;
     }
-    const struct vector_kernels *kernels = vector_kernels();
+    const struct vector_kernels *kernels = kernels_for(shape, true);
     update_fn *run = u->y ? kernels->rank_2 : kernels->rank_1;
     if ((u->incx != 1 || (u->y && u->incy != 1)) && shape->n >= LONG_TO_COPY)
         TYPED(mopa_strided_update)(shape, u, run);
@@ -141,7 +141,7 @@ static void triangular_block(const struct matrix *shape, struct span block,
         leaf.m = leaf.n = block.count;
         part.a += block.first * (shape->ld + 1);
         part.x += block.first * t->incx;
-        vector_kernels()->triangular(&leaf, &part);
+        kernels_for(shape, true)->triangular(&leaf, &part);
         return;
     }
     const ptrdiff_t cut = round_up(block.count / 2, CUT_GRAIN);
@@ -178,7 +178,7 @@ void TYPED(mopa_triangular_vector)(const struct matrix *shape, const struct tria
         if (!problem->unit) by_main_diagonal(shape, problem);
         return;
     }
-    triangular_fn *run = vector_kernels()->triangular;
+    triangular_fn *run = kernels_for(shape, true)->triangular;
     if (worth_cutting(shape, shape->n)) run = large_triangular;
     if (problem->incx != 1 && shape->n >= LONG_TO_COPY)
         TYPED(mopa_strided_triangular)(shape, problem, run);

@@ -147,13 +147,19 @@ static NOINLINE void move_columns(const struct columns *a, passed alpha, scalar 
     }
 }
 
+/* Tiles gain nothing on elements of 16 bytes, as long as a row's lines stay in the cache. */
+INLINE bool suits_exchanges(ptrdiff_t n, ptrdiff_t ld)
+{
+    return n < 8 || (sizeof(scalar) == 16 && n <= (ld % 16 ? 1536 : 32));
+}
+
 void TYPED(mopa_copy_in_place)(const struct columns *a, bool transposed, passed alpha, scalar *b,
                                ptrdiff_t ldb)
 {
     const ptrdiff_t m = a->m, n = a->n, lda = a->lda;
     if (UNLIKELY(received(alpha) == 0))
         TYPED(mopa_copy_matrix)(a, transposed, alpha, b, ldb);
-    else if (transposed && m == n && lda == ldb && n <= (IS_COMPLEX && IS_DOUBLE ? 32 : 7))
+    else if (transposed && m == n && lda == ldb && suits_exchanges(n, lda))
         vector_kernels()->transpose(a, alpha, b, ldb);
     else if (transposed && m == n && lda == ldb)
         transpose_square(a, alpha, b);

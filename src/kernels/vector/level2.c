@@ -4,18 +4,6 @@
 #include "kernels/vector/column_group.h"
 #include "kernels/vector/diagonals.h"
 
-/* With AVX-512, short real columns would leave most lanes spare, and go a tenth faster in AVX2. */
-#if defined(NARROWER) && SEGMENTS > 2 && !IS_COMPLEX
-#define NARROWER_IF_SHORT(name, rows, ...)                                                         \
-    extern __typeof__(VARIANT(name)) NARROWER(name);                                               \
-    if ((rows) <= (ptrdiff_t)3 * WIDTH) {                                                          \
-        NARROWER(name)(__VA_ARGS__);                                                               \
-        return;                                                                                    \
-    }
-#else
-#define NARROWER_IF_SHORT(name, rows, ...)
-#endif
-
 enum routine { HERMITIAN, MULTIPLY, MULTIPLY_T, SOLVE, SOLVE_T, UPDATE_1, UPDATE_2 };
 
 /* An upper triangle is a lower one when it is read from its last element, so the code below speaks
@@ -315,7 +303,6 @@ static NOINLINE void hemv(const struct matrix *shape, const struct matvec *p)
 
 void VARIANT(mopa_hermitian)(const struct matrix *shape, const struct matvec *p)
 {
-    NARROWER_IF_SHORT(mopa_hermitian, shape->m, shape, p)
     is_narrow(shape, 2, false) && p->incx == 1 && p->incy == 1 ? narrow_product(shape, p, true)
                                                                : hemv(shape, p);
 }
@@ -350,7 +337,6 @@ static NOINLINE void diagonal_solve(struct matrix shape, struct triangular t)
 
 void VARIANT(mopa_trmv_trsv)(const struct matrix *shape, const struct triangular *t)
 {
-    NARROWER_IF_SHORT(mopa_trmv_trsv, shape->below + shape->above, shape, t)
     if (IS_COMPLEX && WIDTH > 1 && t->solve && shape->below + shape->above == 0 && t->incx == 1 &&
         !t->unit)
         diagonal_solve(*shape, *t);
@@ -377,13 +363,11 @@ INLINE void hermitian_update(enum routine routine, const struct matrix *shape,
 
 void VARIANT(mopa_rank_1)(const struct matrix *shape, const struct update *u)
 {
-    NARROWER_IF_SHORT(mopa_rank_1, shape->m, shape, u)
     hermitian_update(UPDATE_1, shape, u);
 }
 
 void VARIANT(mopa_rank_2)(const struct matrix *shape, const struct update *u)
 {
-    NARROWER_IF_SHORT(mopa_rank_2, shape->m, shape, u)
     hermitian_update(UPDATE_2, shape, u);
 }
 

@@ -8,6 +8,13 @@
 #include "kernels/vector/norms.h"
 #include "kernels/vector/transposes.h"
 
+#if defined(NARROWER) && SEGMENTS > 2
+#define HALF_LINE NARROWER(mopa_vector)
+#else
+#define HALF_LINE VARIANT(mopa_vector)
+#endif
+extern const struct vector_kernels HALF_LINE;
+
 const struct vector_kernels VARIANT(mopa_vector) = {
     .axpy = axpy,
     .axpby = axpby,
@@ -40,4 +47,5 @@ const struct vector_kernels VARIANT(mopa_vector) = {
     .ger = VARIANT(mopa_ger),
     .rank_1 = VARIANT(mopa_rank_1),
     .rank_2 = VARIANT(mopa_rank_2),
+    .half_line = &HALF_LINE,
 };

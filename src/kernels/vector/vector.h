@@ -81,7 +81,7 @@ struct vector_kernels {
     void (*combine)(const struct columns *a, ptrdiff_t width, passed alpha, const scalar *x,
                     ptrdiff_t incx, passed beta, scalar *y);
 
-    /* B = alpha A'. B may be A itself if that is square, but this is quick only for a small one. */
+    /* B = alpha A'. B may be A itself if that is square: elements are then exchanged singly. */
     void (*transpose)(const struct columns *a, passed alpha, scalar *b, ptrdiff_t ldb);
 
     /* Whole routines, on one thread, and quick if the vectors are contiguous. The two products
@@ -92,4 +92,7 @@ struct vector_kernels {
     void (*ger)(const struct matrix *shape, const struct update *update);
     void (*rank_1)(const struct matrix *shape, const struct update *update);
     void (*rank_2)(const struct matrix *shape, const struct update *update);
+
+    /* In AVX-512's table AVX2's, and in any other that table itself. */
+    const struct vector_kernels *half_line;
 };
