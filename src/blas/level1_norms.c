@@ -85,8 +85,8 @@ INLINE double squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
         sum += two_squares(p, second);
         other += two_squares(p + next, second);
     }
-    if (n & 2) sum += two_squares(p, second), p += next;
-    if (!IS_COMPLEX && n & 1) other[0] += (double)*p * (double)*p;
+    if (n & 2) sum += two_squares(p, second);
+    if (!IS_COMPLEX && n & 1) other[0] += (double)p[(n - 1) * incx] * (double)p[(n - 1) * incx];
     sum += other;
     return sum[0] + sum[1];
 }

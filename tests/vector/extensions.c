@@ -234,7 +234,7 @@ void TYPED(extensions)(TCase *tests)
     tcase_add_test(tests, a_plain_transpose_keeps_infinities_apart);
 #ifdef CAN_LIMIT_MEMORY
     if (!emulated()) tcase_add_loop_test(tests, a_transpose_in_place_needs_no_memory, 0, 4);
-    if (!emulated() && IS_COMPLEX && IS_DOUBLE)
+    if (!emulated() && sizeof(scalar) == 16)
         tcase_add_test(tests, repeated_transposes_do_not_grow_the_heap);
 #endif
     tcase_add_test(tests, sums_of_matrices);

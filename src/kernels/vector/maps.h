@@ -55,19 +55,19 @@ INLINE void map_pieces(enum mapping mapping, const struct map *map, ptrdiff_t pi
  * rotation's two results share a vector, which halves its arithmetic. */
 INLINE void map_one(enum mapping mapping, const struct map *map, scalar *x, scalar *y)
 {
-    const struct multiplier alpha = map->alpha, beta = map->beta;
     if (IS_COMPLEX || mapping == SWAP) {
         map_pieces(mapping, map, 1, 1, x, y);
     } else if (mapping == ROTATE) {
-        const vec both = vec_pin(vec_fma(splat(*x), vec_pairs(alpha.direct[0], beta.direct[0]),
-                                         splat(*y) * vec_pairs(alpha.crossed[0], beta.crossed[0])));
+        const vec both =
+            vec_pin(vec_fma(splat(*x), vec_pairs(map->alpha.direct[0], map->beta.direct[0]),
+                            splat(*y) * vec_pairs(map->alpha.crossed[0], map->beta.crossed[0])));
         *y = both[1];
         *x = both[0];
     } else if (reads_y(mapping)) {
-        const real old = mapping == AXPBY ? real_part(*y) * beta.direct[0] : real_part(*y);
-        *y = real_multiply_add(real_part(*x), alpha.direct[0], old);
+        const real old = mapping == AXPBY ? real_part(*y) * map->beta.direct[0] : real_part(*y);
+        *y = real_multiply_add(real_part(*x), map->alpha.direct[0], old);
     } else {
-        *y = *x * alpha.direct[0];
+        *y = *x * map->alpha.direct[0];
     }
 }
 
