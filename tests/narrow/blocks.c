@@ -167,7 +167,7 @@ static const char *check(mopa_format format, struct shape s, struct options opti
     for (size_t j = 0; j < (size_t)s.rows; j++) {
         const bool in_f16 = expanded && round_row(held + j * s.inputs, x + j * ldx, s.inputs);
         if (!in_f16) round_blocks(held + j * s.inputs, x + j * ldx, s.inputs);
-        error[j] = in_f16 ? expansion_error(format) + (s.inputs + 2) * FLT_EPSILON
+        error[j] = in_f16 ? expansion_error(format) + (s.inputs + 2.0) * FLT_EPSILON
                           : (s.inputs / 32.0 + 4) * FLT_EPSILON;
     }
     for (size_t at = 0; at < count; at++)

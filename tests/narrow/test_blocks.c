@@ -166,7 +166,8 @@ START_TEST(weights_from_floats)
             w[i][l] = l / 32 == i ? 0 : ldexpf((float)random_real(), _i < 2 ? 0 : 12 * i - 110);
     bias[0] = 3;
     mopa_packed *packed = mopa_linear_pack(format, MOPA_F32, OUTPUTS, INPUTS, w, LD, NULL);
-    for (int l = 0; l < INPUTS; x[l++] = 0) {
+    for (int l = 0; l < INPUTS; l++) {
+        memset(x, 0, sizeof x);
         x[l] = 127;
         ck_assert_int_eq(mopa_linear(packed, 1, x, INPUTS, bias, -INFINITY, INFINITY, y, OUTPUTS),
                          0);

@@ -71,9 +71,10 @@ INLINE void add_columns(vec *restrict sums, const struct group *w, const struct 
         for (int j = 0; j < columns; j++) {
             UNROLLED
             for (int v = 0; v < VECTORS; v++) {
-                words *const dot = dots[j][v] + step * PARTS / STEPS;
                 add_run(dots[j][v], w[v].integers + step, b + j, step);
-                if (!HAS_LANE_FMA) *dot = (words)vec_fence((vec)*dot);
+                if (HAS_LANE_FMA) continue; /* where a fence would part the pairs of loads */
+                words *const dot = dots[j][v] + step * PARTS / STEPS;
+                *dot = (words)vec_fence((vec)*dot);
             }
         }
     }

@@ -5,17 +5,19 @@
 #include "simd/bytes.h"
 #include "simd/halves.h"
 
+#define IS_EITHER(a, b) ((1 << (a) | 1 << (b)) >> BLOCK_TYPE & 1)
+
 enum {
     STEPS = GROUP_WEIGHTS / 4, /* a lane sums four products at a time */
-    HAS_MINIMUM = BLOCK_TYPE == TYPE_Q4_K || BLOCK_TYPE == TYPE_Q5_K,
+    HAS_MINIMUM = IS_EITHER(TYPE_Q4_K, TYPE_Q5_K),
     PARTS = BLOCK_TYPE == TYPE_Q6_K ? 2 : 1, /* of a group, each with a scale */
     GROUPS = HAS_MINIMUM || PARTS > 1 ? 8 : 1,
 
     /* The integers go up to MOST, as add_dots() takes it, and ZERO stands for nought. */
-    MOST = BLOCK_TYPE == TYPE_Q8_0                              ? 255
-           : BLOCK_TYPE == TYPE_Q6_K                            ? 63
-           : BLOCK_TYPE == TYPE_Q4_0 || BLOCK_TYPE == TYPE_Q4_K ? 15
-                                                                : 31,
+    MOST = BLOCK_TYPE == TYPE_Q8_0           ? 255
+           : BLOCK_TYPE == TYPE_Q6_K         ? 63
+           : IS_EITHER(TYPE_Q4_0, TYPE_Q4_K) ? 15
+                                             : 31,
     ZERO = HAS_MINIMUM               ? 0
            : BLOCK_TYPE == TYPE_Q8_0 ? BYTE_EXCESS
                                      : (MOST + 1) / 2,
