@@ -17,7 +17,6 @@ struct outcome TYPED(mopa_rank_2_update)(const struct product *product, bool her
 /* trmm or trsm of any size, stated as its leaves are. It reads nothing if alpha is 0. */
 struct outcome mopa_triangular(enum type type, const struct leaf *whole);
 
-/* The same on some of the vectors, with the bits of the whole if the cuts are at multiples of the
- * grain. That is all of them, unless a kernel takes the triangle as one leaf. */
-ptrdiff_t mopa_triangular_grain(enum type type, const struct leaf *whole);
+/* The same on some of the vectors, with bits that do not depend on which. The vectors are columns,
+ * is_wide() holds for all of them together, and alpha is 1. */
 struct outcome mopa_triangular_part(enum type type, const struct leaf *whole, struct range vectors);

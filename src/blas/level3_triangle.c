@@ -9,6 +9,7 @@ struct recursion {
     enum type type;
     atomic_uint path;
     atomic_int threads;
+    ptrdiff_t whole_count; /* if the vectors are a part of so many, which then decide the plans */
 };
 
 static void note(struct recursion *call, unsigned path, int threads)
@@ -69,6 +70,7 @@ static void run_task(void *context, ptrdiff_t task)
     const struct shared_leaf *shared = context;
     const struct leaf leaf =
         some_vectors(shared->call->type, *shared->leaf, task * shared->each, shared->each);
+    mopa_admit_signals();
     run_leaf(shared->call, &leaf, shared->kernels);
 }
 
@@ -91,11 +93,15 @@ static void share_out(struct recursion *call, const struct leaf *leaf,
     const ptrdiff_t useful = useful_threads(call->type, leaf, kernels);
     const ptrdiff_t most = min(useful, ceil_div(leaf->count, plan.grain));
     const ptrdiff_t threads = most > 1 ? min(most, kernels->thread_limit()) : 1;
-    if (threads == 1) {
+    /* One thread, too, must come up for the signals that it holds, every few milliseconds. */
+    enum { LONGEST = 1 << 30 };
+    const ptrdiff_t order = leaf->order * reals_per_element(call->type);
+    const ptrdiff_t each = threads > 1 ? mopa_tuning.triangle_vectors : LONGEST / (order * order);
+    if (threads == 1 && leaf->count <= each) {
         run_leaf(call, leaf, kernels);
         return;
     }
-    const ptrdiff_t rounds = ceil_div(leaf->count, threads * max(mopa_tuning.triangle_vectors, 1));
+    const ptrdiff_t rounds = ceil_div(leaf->count, threads * max(each, 1));
     struct shared_leaf shared = {call, leaf, kernels,
                                  round_up(ceil_div(leaf->count, threads * rounds), plan.grain)};
     const ptrdiff_t tasks = ceil_div(leaf->count, shared.each);
@@ -132,7 +138,10 @@ static NOINLINE void update(struct recursion *call, const struct leaf *in, const
     p.gemm.alpha = in->solve ? -1 : in->alpha;
     p.gemm.beta = in->solve ? in->alpha : 1;
     *(in->solve ? &p.beta_imag : &p.alpha_imag) = in->alpha_imag;
-    const struct outcome outcome = mopa_multiply(&p);
+    struct product whole = p;
+    whole.gemm.n = call->whole_count;
+    const struct outcome outcome =
+        call->whole_count ? mopa_multiply_part(&whole, &p) : mopa_multiply(&p);
     note(call, outcome.path, outcome.threads);
 }
 
@@ -158,7 +167,9 @@ static void descend(struct recursion *call, const struct leaf *leaf,
                     const struct triangle_kernels *kernels)
 {
     const struct triangle_kernels *taker = kernels;
-    const struct leaf_plan plan = plan_leaf(call->type, leaf, &taker);
+    struct leaf whole = *leaf;
+    if (call->whole_count) whole.count = call->whole_count;
+    const struct leaf_plan plan = plan_leaf(call->type, &whole, &taker);
     if (plan.verdict == LEAF_BY_VECTORS)
         note(call, run_by_vectors(call->type, leaf), 1);
     else if (plan.verdict == LEAF_TAKEN)
@@ -187,25 +198,16 @@ struct outcome mopa_triangular(enum type type, const struct leaf *whole)
         if (path) return (struct outcome){path, 1};
     }
     HOLD_SIGNALS_IF(masks_signals(type));
-    struct recursion call = {type, 0, 1};
+    struct recursion call = {type, 0, 1, 0};
     descend(&call, whole, kernels);
     return (struct outcome){call.path, call.threads};
 }
 
-ptrdiff_t mopa_triangular_grain(enum type type, const struct leaf *whole)
-{
-    const struct triangle_kernels *taker = mopa_kernels(type)->triangles;
-    const struct leaf_plan plan = plan_leaf(type, whole, &taker);
-    if (plan.verdict != LEAF_TAKEN) return whole->count;
-    return taker == mopa_simd_kernels(type)->triangles ? 1 : plan.grain; /* its lanes are alike */
-}
-
 struct outcome mopa_triangular_part(enum type type, const struct leaf *whole, struct range vectors)
 {
-    const struct triangle_kernels *taker = mopa_kernels(type)->triangles;
-    (void)plan_leaf(type, whole, &taker);
-    const struct leaf leaf = some_vectors(type, *whole, vectors.from, vectors.to - vectors.from);
-    struct recursion call = {type, 0, 1};
-    run_leaf(&call, &leaf, taker);
-    return (struct outcome){call.path, 1};
+    struct leaf leaf = some_vectors(type, *whole, vectors.from, vectors.to - vectors.from);
+    leaf.in_order = true;
+    struct recursion call = {type, 0, 1, whole->count};
+    descend(&call, &leaf, mopa_kernels(type)->triangles);
+    return (struct outcome){call.path, call.threads};
 }

@@ -31,16 +31,12 @@ struct plan mopa_plan(const struct product *p)
     return plan;
 }
 
-static struct outcome run_split(const struct plan *plan, const struct product *p, int limit,
-                                struct company with)
+static struct outcome run_split(const struct plan *plan, const struct product *p, int limit)
 {
     HOLD_SIGNALS_IF(mopa_tuning.mask_signals && plan->kernel->accepts);
-    const bool absent = with.sequel && limit > 3; /* the caller, for whom no piece is cut */
-    struct split split = mopa_split(plan, p, limit - absent);
-    split.threads += absent;
-    if (split.threads == 1 && !with.prelude && !with.sequel)
-        return (struct outcome){mopa_nest(plan, p) | PATH_BLOCKED, 1};
-    return (struct outcome){mopa_run_split(plan, p, split, with) | PATH_BLOCKED, split.threads};
+    const struct split split = mopa_split(plan, p, limit);
+    const unsigned path = split.threads == 1 ? mopa_nest(plan, p) : mopa_run_split(plan, p, split);
+    return (struct outcome){path | PATH_BLOCKED, split.threads};
 }
 
 /* The kernels take only a real beta. */
@@ -54,7 +50,7 @@ static struct outcome run_planned(const struct plan *plan, const struct product 
         rest.beta_imag = 0;
         p = &rest;
     }
-    return run_split(plan, p, limit, (struct company){0});
+    return run_split(plan, p, limit);
 }
 
 /* All that is left once the direct way has declined. */
@@ -84,74 +80,18 @@ struct outcome mopa_multiply(const struct product *product)
     return path ? (struct outcome){path, 1} : multiply_planned(product);
 }
 
-struct outcome mopa_multiply_columns(const struct product *product, struct range j)
+struct plan mopa_plan_parts(const struct product *whole)
 {
-    const struct gemm *g = &product->gemm;
-    if (!is_wide(g->n)) return mopa_multiply(product);
-    const struct plan plan = mopa_plan(product);
-    const struct product part =
-        mopa_cut(product, (struct box){0, j.from, 0, g->m, j.to - j.from, g->k});
-    return run_planned(&plan, &part, plan.kernel->thread_limit());
+    struct plan plan = mopa_plan(whole);
+    plan.schedule.fixed_tiles = false;
+    return plan;
 }
 
-/* The columns that a sequel waits for. */
-struct head {
-    const struct plan *plan;
-    struct product product;
-    const struct prelude *prelude;
-    const struct sequel *sequel;
-    struct outcome outcome;
-};
-
-static void run_head(void *argument)
+struct outcome mopa_multiply_part(const struct product *whole, const struct product *part)
 {
-    struct head *head = argument;
-    head->outcome = run_split(head->plan, &head->product, head->plan->kernel->thread_limit(),
-                              (struct company){head->prelude, 0, NULL});
-    if (head->sequel) head->sequel->run(head->sequel->argument);
-}
-
-/* Head and rest are two jobs on one plan. If the rest is too little to keep the other threads busy
- * through both the head and the sequel, they first help with the head. */
-struct outcome mopa_multiply_ahead(const struct product *product, const struct prelude *prelude,
-                                   const struct sequel *sequel)
-{
-    const struct gemm *g = &product->gemm;
-    const bool large = is_wide(min(g->m, g->n)) && min(g->m, g->n) > sequel->columns;
-    if (large) {
-        struct plan plan = mopa_plan(product);
-        if (prelude) plan.n_grain = common_multiple(plan.n_grain, prelude->grain);
-        const int limit = plan.kernel->thread_limit();
-        const bool upper = product->c_triangle.uplo == UPPER;
-        const ptrdiff_t i = upper ? round_up(sequel->columns, plan.m_grain) : 0;
-        const ptrdiff_t j = upper ? 0 : round_up(sequel->columns, plan.n_grain);
-        if (i < g->m && j < g->n && mopa_threads_for(&plan, mopa_work(product), limit) > 1) {
-            struct head head = {
-                &plan,
-                mopa_cut(product, (struct box){0, 0, 0, i ? i : g->m, j ? j : g->n, g->k}),
-                prelude,
-                NULL,
-                {0}};
-            const struct product rest =
-                mopa_cut(product, (struct box){i, j, 0, g->m - i, g->n - j, g->k});
-            const bool alone = g->n >= 3 * (i + j) * (limit - 1);
-            if (alone)
-                head.sequel = sequel;
-            else
-                run_head(&head);
-            const struct sequel both = {0, run_head, &head};
-            struct outcome outcome = run_split(
-                &plan, &rest, limit, (struct company){prelude, j, alone ? &both : sequel});
-            outcome.path |= PATH_AHEAD;
-            return merged(outcome, head.outcome);
-        }
-    }
-    const struct range all = {0, g->n};
-    if (prelude) prelude->run(prelude->argument, all);
-    const struct outcome outcome =
-        large ? mopa_multiply_columns(product, all) : mopa_multiply(product);
-    sequel->run(sequel->argument);
-    return outcome;
+    if (!is_wide(whole->gemm.n)) return mopa_multiply(part);
+    const struct plan plan = mopa_plan_parts(whole);
+    return run_split(&plan, part, plan.kernel->thread_limit());
 }
 
 void mopa_report(const char *routine, const struct product *product, struct outcome outcome)

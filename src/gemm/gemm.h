@@ -19,23 +19,13 @@ INLINE struct outcome merged(struct outcome a, struct outcome b)
  * An operand's panels are IN_PLACE, or PACKED by mopa_prepack(). */
 struct outcome mopa_multiply(const struct product *product);
 
-/* Whether threads may take so many columns in pieces while they look ahead. */
+/* Whether a factorization's threads may take so many columns in pieces. */
 INLINE bool is_wide(ptrdiff_t columns) { return columns > mopa_tuning.factor_ahead / 2; }
 
-INLINE ptrdiff_t common_multiple(ptrdiff_t a, ptrdiff_t b)
-{
-    ptrdiff_t multiple = b;
-    while (multiple % a) multiple += b;
-    return multiple;
-}
-
-/* A product with a real beta, between its prelude, if any, and its sequel. The three overlap if
- * there are threads, which changes no bit. An upper triangle can have no prelude. */
-struct outcome mopa_multiply_ahead(const struct product *product, const struct prelude *prelude,
-                                   const struct sequel *sequel);
-
-/* For a prelude: some columns of a product, cut at its plan's grain, with the bits of the whole. */
-struct outcome mopa_multiply_columns(const struct product *product, struct range columns);
+/* mopa_multiply() for a rectangle of `whole`, whose beta is real. If that is wide, no bit depends
+ * on where it was cut, nor differs from what mopa_nest() gives under mopa_plan_parts(). */
+struct outcome mopa_multiply_part(const struct product *whole, const struct product *part);
+struct plan mopa_plan_parts(const struct product *whole);
 
 /* Products that share `first`'s shape, threaded across the batch. */
 struct outcome mopa_multiply_batch(const struct product *first, const struct batch *batch);

@@ -13,22 +13,6 @@ struct split {
     bool halves_rows;
 };
 
-/* Work on a range of columns of B and C that must precede the product on them. No bit may depend on
- * cuts at multiples of `grain`. */
-struct prelude {
-    ptrdiff_t grain;
-    void (*run)(void *argument, struct range columns);
-    void *argument;
-};
-
-/* What the caller does as soon as the first `columns` of C are final (in an upper triangle, the
- * first rows), while other threads go on. It must touch nothing else that the product does. */
-struct sequel {
-    ptrdiff_t columns;
-    void (*run)(void *argument);
-    void *argument;
-};
-
 /* Multiply-adds of reals, with a thin side counted for the memory traffic that it brings. */
 int64_t mopa_work(const struct product *product);
 
@@ -49,14 +33,5 @@ INLINE struct range piece_of(struct range whole, ptrdiff_t grain, ptrdiff_t piec
                           min(whole.from + to * grain, whole.to)};
 }
 
-/* What goes with a product in one job: the prelude for its columns, which start at `first`, and the
- * sequel, which the caller runs before it takes a task. Either may be NULL. */
-struct company {
-    const struct prelude *prelude;
-    ptrdiff_t first;
-    const struct sequel *sequel;
-};
-
 /* Returns the paths taken. */
-unsigned mopa_run_split(const struct plan *plan, const struct product *product, struct split split,
-                        struct company with);
+unsigned mopa_run_split(const struct plan *plan, const struct product *product, struct split split);

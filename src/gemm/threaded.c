@@ -5,7 +5,7 @@
 #include "threading/job.h"
 #include "threading/workspace.h"
 
-/* Each stage has `packs` tasks that prepare B, `slices` for each piece of columns, and then
+/* Each stage has `packs` tasks that pack B, `slices` for each piece of columns, and then
  * `pieces` that multiply. The last `tail` of those in the last stage come again for each halving.
  */
 struct split_run {
@@ -13,7 +13,6 @@ struct split_run {
     const struct plan *plan;
     const struct product *product;
     struct split split;
-    struct company with;
     ptrdiff_t stages, depths, slices, packs, pieces, tail;
     char *buffers[2];
     atomic_uint path;
@@ -57,18 +56,11 @@ static void await_tasks(const struct split_run *run, ptrdiff_t stage, ptrdiff_t 
     mopa_await(&run->job, (struct range){first, first + count});
 }
 
-static void prepare_slice(const struct split_run *run, ptrdiff_t stage, ptrdiff_t slice)
+static void pack_slice(const struct split_run *run, ptrdiff_t stage, ptrdiff_t slice)
 {
     const struct range j = piece_of(columns_of(run, stage, slice / run->slices), run->plan->n_grain,
                                     run->slices, slice % run->slices);
     if (j.from == j.to) return;
-    const struct prelude *prelude = run->with.prelude;
-    if (prelude && stage % run->depths == 0)
-        prelude->run(prelude->argument,
-                     (struct range){run->with.first + j.from, run->with.first + j.to});
-    else if (prelude)
-        await_tasks(run, stage - 1, slice, 1);
-    if (!run->buffers[0]) return;
     if (stage >= 2) await_tasks(run, stage - 2, run->packs, run->pieces); /* the buffer's readers */
     const struct product part = part_of(run, stage, (struct range){0, run->product->gemm.m}, j);
     run->plan->kernel->pack(&part, SIDE_B);
@@ -104,16 +96,15 @@ static void run_task(void *context, ptrdiff_t task)
     const ptrdiff_t stage = min(task / (run->packs + run->pieces), run->stages - 1);
     const ptrdiff_t index = task - stage * (run->packs + run->pieces);
     if (index < run->packs)
-        prepare_slice(run, stage, index);
+        pack_slice(run, stage, index);
     else
         multiply_piece(run, stage, index - run->packs);
 }
 
-unsigned mopa_run_split(const struct plan *plan, const struct product *product, struct split split,
-                        struct company with)
+unsigned mopa_run_split(const struct plan *plan, const struct product *product, struct split split)
 {
     const struct gemm *g = &product->gemm;
-    struct split_run run = {.plan = plan, .product = product, .split = split, .with = with};
+    struct split_run run = {.plan = plan, .product = product, .split = split};
     run.depths = ceil_div(g->k, split.kb);
     run.stages = run.depths * ceil_div(g->n, split.nb);
     run.pieces = split.row_pieces * split.column_pieces;
@@ -125,18 +116,14 @@ unsigned mopa_run_split(const struct plan *plan, const struct product *product, 
         run.buffers[0] = memory;
         run.buffers[1] = memory + bytes;
         run.path = PATH_SHARED;
-    }
-    if (with.prelude)
-        run.slices = split.row_pieces;
-    else if (memory)
         run.slices = ceil_div(2 * split.threads, split.column_pieces);
+    }
     run.packs = run.slices * split.column_pieces;
     task_ledger ledger;
     run.job.run = run_task;
     run.job.context = &run;
     run.job.count = run.stages * (run.packs + run.pieces) + split.halvings * run.tail;
     if (run.packs || run.depths > 1) run.job.ledger = &ledger;
-    if (with.sequel) run.job.meanwhile = with.sequel->run, run.job.argument = with.sequel->argument;
     mopa_run_job(&run.job, split.threads);
     mopa_release(memory);
     return run.path;

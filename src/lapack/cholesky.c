@@ -5,41 +5,53 @@ struct cholesky {
     struct context *context;
     struct dense a;
     bool upper;
-    ptrdiff_t j, width, info;
+    ptrdiff_t width, info;
 };
 
-/* The part of the block in hand that is off the diagonal. */
-static struct dense beside(const struct cholesky *f)
+/* The part of panel j that meets the diagonal from `from` to `to`. */
+static struct dense beside(const struct cholesky *f, ptrdiff_t j, ptrdiff_t from, ptrdiff_t to)
 {
-    const ptrdiff_t end = f->j + f->width, rest = f->a.n - end;
-    return f->upper ? block(f->a, f->j, end, f->width, rest)
-                    : block(f->a, end, f->j, rest, f->width);
+    return f->upper ? block(f->a, j, from, f->width, to - from)
+                    : block(f->a, from, j, to - from, f->width);
 }
 
-static void factor_block(void *argument)
+static bool factor_panel(void *argument, ptrdiff_t j)
 {
     struct cholesky *f = argument;
-    const struct dense diagonal = block(f->a, f->j, f->j, f->width, f->width);
+    const ptrdiff_t end = min(j + f->width, f->a.n);
+    const struct dense diagonal = block(f->a, j, j, end - j, end - j);
     const ptrdiff_t info = potrf(f->context, diagonal, f->upper);
     if (info)
-        f->info = f->j + info;
-    else if (f->j + f->width < f->a.n)
-        trsm(f->context, diagonal, ADJOINT | (f->upper ? IS_UPPER : ON_RIGHT), beside(f));
+        f->info = j + info;
+    else if (end < f->a.n)
+        trsm(f->context, diagonal, ADJOINT | (f->upper ? IS_UPPER : ON_RIGHT),
+             beside(f, j, end, f->a.n));
+    return !info;
+}
+
+/* Some columns of the lower triangle, or rows of the upper. */
+static struct product update_of(void *argument, ptrdiff_t j, struct range part)
+{
+    const struct cholesky *f = argument;
+    struct product p = gram_of(-1, beside(f, j, part.from, f->a.n), f->upper ? ADJOINT : PLAIN,
+                               f->upper, corner(f->a, part.from, part.from));
+    *(f->upper ? &p.gemm.m : &p.gemm.n) = part.to - part.from;
+    return p;
 }
 
 ptrdiff_t TYPED(mopa_potrf)(struct context *context, struct dense a, bool upper)
 {
     HOLD_SIGNALS_IF(holds_signals(a.n * a.n));
-    struct cholesky f = {context, a, upper, 0, block_width(a.n, 96), 0};
-    factor_block(&f);
-    while (!f.info && f.j + f.width < a.n) {
-        const struct dense done = beside(&f);
-        f.j += f.width;
-        f.width = min(f.width, a.n - f.j);
-        const struct product update =
-            gram_of(-1, done, upper ? ADJOINT : PLAIN, upper, corner(a, f.j, f.j));
-        note(context,
-             mopa_multiply_ahead(&update, NULL, &(struct sequel){f.width, factor_block, &f}));
+    const ptrdiff_t width = block_width(a.n, 96);
+    struct cholesky f = {context, a, upper, width, 0};
+    const struct factorization steps = {&f,   width,     a.n, a.n,  factor_panel,
+                                        NULL, update_of, 48,  1024, 0};
+    const int threads = is_wide(a.n - width) ? mopa_graph_threads(&steps) : 1;
+    for (ptrdiff_t j = run_graph(context, &steps, threads); !f.info && j + width < a.n;
+         j += width) {
+        const struct product update = update_of(&f, j, (struct range){j + width, a.n});
+        note(context, mopa_multiply_part(&update, &update));
+        (void)factor_panel(&f, j + width);
     }
     return f.info;
 }

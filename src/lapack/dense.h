@@ -3,6 +3,7 @@
 #include "blas/level3.h"
 #include "config/tuning.h"
 #include "kernels/factor/factor.h"
+#include "lapack/graph.h"
 
 struct dense {
     scalar *data;
@@ -51,6 +52,18 @@ INLINE void note(struct context *context, struct outcome outcome)
 {
     if (outcome.path & ~context->path) context->path |= outcome.path;
     if (outcome.threads > context->threads) context->threads = outcome.threads;
+}
+
+/* Factors the first panel, and with threads all that leave a wide matrix. Returns the last one's j.
+ */
+INLINE ptrdiff_t run_graph(struct context *context, const struct factorization *f, int threads)
+{
+    ptrdiff_t last = 0;
+    if (threads > 1)
+        note(context, mopa_run_graph(f, threads, &last));
+    else
+        (void)f->factor(f->argument, 0);
+    return last;
 }
 
 /* A routine on a large matrix runs many jobs, or enters streaming mode many times. */

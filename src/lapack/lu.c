@@ -30,42 +30,48 @@ struct lu {
     struct context *context;
     struct dense a;
     struct pivots pivots;
-    ptrdiff_t j, width, info; /* of the block in hand; of all so far */
+    ptrdiff_t width, info;
 };
 
-static void factor_block(void *argument)
+static bool factor_panel(void *argument, ptrdiff_t j)
 {
     struct lu *f = argument;
-    struct pivots own = skip_pivots(f->pivots, f->j);
-    own.base += (int)f->j; /* whose square is fewer elements than the matrix has */
-    const ptrdiff_t info = getrf(f->context, block(f->a, f->j, f->j, f->a.m - f->j, f->width), own);
-    if (info && !f->info) f->info = f->j + info;
+    struct pivots own = skip_pivots(f->pivots, j);
+    own.base += (int)j; /* whose square is fewer elements than the matrix has */
+    const ptrdiff_t info =
+        getrf(f->context, block(f->a, j, j, f->a.m - j, min(f->width, f->a.n - j)), own);
+    if (info && !f->info) f->info = j + info;
+    return true;
 }
 
-/* Rows j to end - 1 of U, to the right of their block. */
-struct row_block {
-    const struct lu *lu;
-    ptrdiff_t j, end;
-};
-
-static void solve_columns(void *argument, struct range columns)
+/* Swaps the rows of some columns beyond panel j, and finds their part of U. */
+static void solve_columns(void *argument, ptrdiff_t j, struct range columns)
 {
-    const struct row_block *row = argument;
-    const struct lu *f = row->lu;
-    const ptrdiff_t j = row->j, end = row->end, count = columns.to - columns.from;
-    const struct dense l = block(f->a, j, j, end - j, end - j),
+    const struct lu *f = argument;
+    const ptrdiff_t end = j + f->width, count = columns.to - columns.from;
+    const struct dense l = block(f->a, j, j, f->width, f->width),
                        u = block(f->a, j, end, l.n, f->a.n - end);
-    swap_rows(f->context, block(f->a, 0, end + columns.from, f->a.m, count), f->pivots, j, end);
-    if (count == u.n) {
+    swap_rows(f->context, block(f->a, 0, columns.from, f->a.m, count), f->pivots, j, end);
+    if (!is_wide(u.n) || f->a.m == end) {
         trsm(f->context, l, IS_UNIT, u);
     } else {
         const struct leaf whole = leaf_of(1, l, IS_UNIT, u, true);
-        note(f->context, mopa_triangular_part(TYPE, &whole, columns));
+        const struct range vectors = {columns.from - end, columns.to - end};
+        note(f->context, mopa_triangular_part(TYPE, &whole, vectors));
     }
 }
 
+static struct product update_of(void *argument, ptrdiff_t j, struct range columns)
+{
+    const struct lu *f = argument;
+    const ptrdiff_t end = j + f->width, m = f->a.m - end, n = columns.to - columns.from;
+    return product_of_dense(-1, block(f->a, end, j, m, f->width), PLAIN,
+                            block(f->a, j, columns.from, f->width, n), PLAIN, 1,
+                            block(f->a, end, columns.from, m, n));
+}
+
 /* No update needs them, so each column of L takes all its later swaps in one visit at the end. */
-enum { LATE_COLUMNS = 32 };
+enum { LATE_COLUMNS = 16 };
 
 static void swap_late(void *argument, ptrdiff_t task)
 {
@@ -79,32 +85,24 @@ static void swap_late(void *argument, ptrdiff_t task)
 static NOINLINE ptrdiff_t in_blocks(struct context *context, struct dense a, struct pivots pivots)
 {
     /* A wide matrix's square is one block, so that the other columns are read twice in all. */
-    const ptrdiff_t k = min(a.m, a.n), width = a.m < a.n ? k : block_width(k, 128);
+    const ptrdiff_t k = min(a.m, a.n), width = a.m < a.n ? k : block_width(k, IS_DOUBLE ? 96 : 128);
     HOLD_SIGNALS_IF(holds_signals(a.m * k));
-    struct lu f = {context, a, pivots, 0, width, 0};
-    factor_block(&f);
-    for (ptrdiff_t j = 0, end = width; end < a.n; j = end, end += f.width) {
-        const struct dense u = block(a, j, end, end - j, a.n - end);
-        struct row_block row = {&f, j, end};
-        if (end == k) {
-            solve_columns(&row, (struct range){0, u.n});
-            break;
-        }
-        const struct product update = product_of_dense(-1, block(a, end, j, a.m - end, u.m), PLAIN,
-                                                       u, PLAIN, 1, corner(a, end, end));
-        f.j = end;
-        f.width = min(width, k - end);
-        const struct leaf solution = leaf_of(1, block(a, j, j, u.m, u.m), IS_UNIT, u, true);
-        const ptrdiff_t grain =
-            is_wide(u.n) && !is_tiny(u.m, u.n) ? mopa_triangular_grain(TYPE, &solution) : u.n;
-        note(context, mopa_multiply_ahead(&update, &(struct prelude){grain, solve_columns, &row},
-                                          &(struct sequel){f.width, factor_block, &f}));
+    struct lu f = {context, a, pivots, width, 0};
+    const struct factorization steps = {&f,        width, a.n, k, factor_panel, solve_columns,
+                                        update_of, 48,    256, 0};
+    const int threads = is_wide(k - width) ? mopa_graph_threads(&steps) : 1;
+    for (ptrdiff_t j = run_graph(context, &steps, threads); j + width < a.n; j += width) {
+        const struct range rest = {j + width, a.n};
+        solve_columns(&f, j, rest);
+        if (rest.from == k) break;
+        const struct product update = update_of(&f, j, rest);
+        note(context, mopa_multiply_part(&update, &update));
+        (void)factor_panel(&f, rest.from);
     }
-    f.width = width;
     const ptrdiff_t blocks = (k - 1) / width;
     if (blocks > 1)
-        mopa_parallel(k < 256 ? 1 : mopa_thread_limit(), blocks * ceil_div(width, LATE_COLUMNS),
-                      swap_late, &f);
+        mopa_parallel(k < 256 ? 1 : (int)min(k / 64, mopa_thread_limit()),
+                      blocks * ceil_div(width, LATE_COLUMNS), swap_late, &f);
     else if (blocks)
         swap_rows(context, block(a, 0, 0, a.m, width), pivots, width, k);
     return f.info;

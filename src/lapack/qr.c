@@ -34,23 +34,88 @@ INLINE bool fits_kernel(const struct context *context, ptrdiff_t m, ptrdiff_t k,
     return side <= NARROW / 2 || max(k, count) <= NARROW || work <= WORK;
 }
 
+enum { MOST_PANELS = 8 };
+
 struct qr {
     struct context *context;
     struct dense a;
     scalar *tau;
-    ptrdiff_t j, width;
-    const struct reflector_workspace *workspace;
-    int which;
-    struct block_reflector h;
+    ptrdiff_t width;
+    struct reflector_workspace workspace;
+
+    /* With threads, the panels take turns at several blocks, and each column has its own place in
+     * the workspace's products. */
+    bool ahead;
+    struct block_reflector blocks[MOST_PANELS];
 };
 
-static void factor_block(void *argument)
+static ptrdiff_t turn_of(const struct qr *f, ptrdiff_t j)
+{
+    return f->ahead ? j / f->width % MOST_PANELS : 0;
+}
+
+static bool factor_panel(void *argument, ptrdiff_t j)
 {
     struct qr *f = argument;
-    const struct dense v = block(f->a, f->j, f->j, f->a.m - f->j, f->width);
-    geqrf(f->context, v, f->tau + f->j);
-    if (f->j + f->width < f->a.n)
-        f->h = TYPED(mopa_larft)(f->context, v, f->tau + f->j, f->workspace, f->which ^= 1);
+    const struct dense v = block(f->a, j, j, f->a.m - j, min(f->width, min(f->a.m, f->a.n) - j));
+    geqrf(f->context, v, f->tau + j);
+    if (j + v.n == f->a.n) return false;
+    struct reflector_workspace own = f->workspace;
+    own.blocks[0] += turn_of(f, j) * (own.blocks[1] - own.blocks[0]);
+    f->blocks[turn_of(f, j)] = TYPED(mopa_larft)(f->context, v, f->tau + j, &own, 0);
+    return true;
+}
+
+/* Those that apply panel j to some columns. */
+static int products_of(struct product products[5], const struct qr *f, ptrdiff_t j,
+                       struct range columns)
+{
+    scalar *const room = f->workspace.products + (f->ahead ? columns.from * f->width : 0);
+    return TYPED(mopa_larfb_products)(
+        products, &f->blocks[turn_of(f, j)], ADJOINT,
+        block(f->a, j, columns.from, f->a.m - j, columns.to - columns.from), room,
+        room + f->width * f->workspace.chunk);
+}
+
+/* Runs all of them but the last `spared`. */
+static void reflect(const struct qr *f, ptrdiff_t j, struct range columns, int spared)
+{
+    struct product whole[5], part[5];
+    const int count = products_of(whole, f, j, (struct range){j + f->width, f->a.n});
+    (void)products_of(part, f, j, columns);
+    for (int i = 0; i < count - spared; i++)
+        note(f->context, mopa_multiply_part(whole + i, part + i));
+}
+
+static void prepare(void *f, ptrdiff_t j, struct range columns) { reflect(f, j, columns, 1); }
+
+static struct product update_of(void *f, ptrdiff_t j, struct range columns)
+{
+    struct product products[5];
+    return products[products_of(products, f, j, columns) - 1];
+}
+
+/* Returns the j of the last panel that it has factored. The room that it takes is for the caller to
+ * release. A slice cannot be cut along its columns, so long ones would make tasks too long. */
+static NOINLINE ptrdiff_t look_ahead(struct qr *f)
+{
+    enum { SLICE = 96, MOST_IN_PANEL = (1 << 21) / (REALS * REALS) };
+    const struct dense a = f->a;
+    const ptrdiff_t widest = MOST_IN_PANEL / (a.m * f->width) * SLICE;
+    const struct factorization steps = {f,       f->width,  a.n,   min(a.m, a.n), factor_panel,
+                                        prepare, update_of, SLICE, widest,        MOST_PANELS};
+    /* Only its shape counts, for the plans that are made before the first panel is factored. */
+    f->blocks[0] = (struct block_reflector){.top = block(a, 0, 0, a.m, f->width),
+                                            .t = block(a, 0, 0, f->width, f->width)};
+    const int threads = widest && a.n <= 2 * a.m ? mopa_graph_threads(&steps) : 1;
+    const ptrdiff_t each = f->workspace.blocks[1] - f->workspace.blocks[0];
+    const ptrdiff_t elements = MOST_PANELS * each + 2 * f->width * a.n;
+    scalar *const room = threads > 1 ? mopa_workspace(elements * (ptrdiff_t)sizeof(scalar)) : NULL;
+    f->ahead = room;
+    if (room)
+        f->workspace = (struct reflector_workspace){
+            {room, room + each}, room + MOST_PANELS * each, f->workspace.rows, a.n};
+    return run_graph(f->context, &steps, room ? threads : 1);
 }
 
 static NOINLINE bool factor_in_blocks(struct context *context, struct dense a, scalar *tau)
@@ -60,15 +125,24 @@ static NOINLINE bool factor_in_blocks(struct context *context, struct dense a, s
     if (!TYPED(mopa_reflector_workspace)(context, &workspace, a.m, width, a.n - width))
         return false;
     HOLD_SIGNALS_IF(holds_signals(a.m * k));
-    struct qr f = {context, a, tau, 0, width, &workspace, 0, {{0}, {0}, {0}}};
-    factor_block(&f);
-    for (ptrdiff_t j = 0, end = width; j < k && end < a.n; j = end, end += f.width) {
-        f.j = end;
-        f.width = min(width, k - end);
-        const struct sequel next = {f.width, factor_block, &f};
-        TYPED(mopa_larfb)(context, f.h, ADJOINT, corner(a, j, end), &workspace,
-                          end < k ? &next : NULL);
+    struct qr f;
+    f.context = context, f.a = a, f.tau = tau, f.width = width, f.workspace = workspace;
+    f.ahead = false;
+    ptrdiff_t j = 0;
+    if (is_wide(k - width))
+        j = look_ahead(&f);
+    else
+        (void)factor_panel(&f, 0);
+    for (ptrdiff_t end; j < k && (end = min(j + width, k)) < a.n; j = end) {
+        if (is_wide(k - end))
+            for (ptrdiff_t from = end; from < a.n; from += f.workspace.chunk)
+                reflect(&f, j, (struct range){from, min(from + f.workspace.chunk, a.n)}, 0);
+        else
+            TYPED(mopa_larfb)(context, f.blocks[turn_of(&f, j)], ADJOINT, corner(a, j, end),
+                              &workspace);
+        if (end < k) (void)factor_panel(&f, end);
     }
+    if (f.ahead) release_reflector_workspace(&f.workspace);
     release_reflector_workspace(&workspace);
     return true;
 }
@@ -101,7 +175,7 @@ void TYPED(mopa_orgqr)(struct context *context, struct dense a, ptrdiff_t k, con
         const struct dense v = block(a, j, j, a.m - j, min(width, k - j));
         if (j + v.n < a.n)
             TYPED(mopa_larfb)(context, TYPED(mopa_larft)(context, v, tau + j, &workspace, 0), PLAIN,
-                              corner(a, j, j + v.n), &workspace, NULL);
+                              corner(a, j, j + v.n), &workspace);
         TYPED(mopa_orgqr)(context, v, v.n, tau + j);
         clear(block(a, 0, j, j, v.n));
     }
@@ -128,7 +202,7 @@ void TYPED(mopa_ormqr)(struct context *context, struct dense v, const scalar *ta
         const ptrdiff_t j = adjoint != right ? done : round_down(k - 1, width) - done;
         const struct dense own = block(v, j, j, v.m - j, min(width, k - j));
         TYPED(mopa_larfb)(context, TYPED(mopa_larft)(context, own, tau + j, &workspace, 0), q_is,
-                          vectors_of(c, right, 0, j, count, own.m), &workspace, NULL);
+                          vectors_of(c, right, 0, j, count, own.m), &workspace);
     }
     release_reflector_workspace(&workspace);
 }

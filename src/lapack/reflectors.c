@@ -31,29 +31,6 @@ static NOINLINE struct product update(real alpha, struct dense x, unsigned x_is,
                            : product_of_dense(alpha, x, x_is, y, PLAIN, beta, z);
 }
 
-/* From the left, each of larfb's products needs only the same columns of those before it. */
-struct product_chain {
-    struct context *context;
-    struct product products[5];
-    int count;
-};
-
-static void run_chain(void *argument, struct range columns)
-{
-    const struct product_chain *chain = argument;
-    for (int i = 0; i < chain->count; i++)
-        note(chain->context, mopa_multiply_columns(&chain->products[i], columns));
-}
-
-static void run_ahead(struct product_chain *chain, const struct sequel *sequel)
-{
-    const struct product *last = &chain->products[--chain->count];
-    struct prelude prelude = {1, run_chain, chain};
-    for (int i = 0; is_wide(last->gemm.n) && i < chain->count; i++)
-        prelude.grain = common_multiple(prelude.grain, mopa_plan(&chain->products[i]).n_grain);
-    note(chain->context, mopa_multiply_ahead(last, &prelude, sequel));
-}
-
 /* With D the diagonal of tau and U the strictly upper part of V^H V, T = (I + D U)^-1 D. */
 struct block_reflector TYPED(mopa_larft)(struct context *context, struct dense v, const scalar *tau,
                                          const struct reflector_workspace *workspace, int which)
@@ -84,31 +61,37 @@ struct block_reflector TYPED(mopa_larft)(struct context *context, struct dense v
     return h;
 }
 
-void TYPED(mopa_larfb)(struct context *context, struct block_reflector h, unsigned h_is,
-                       struct dense c, const struct reflector_workspace *workspace,
-                       const struct sequel *sequel)
+int TYPED(mopa_larfb_products)(struct product products[5], const struct block_reflector *h,
+                               unsigned h_is, struct dense c, scalar *room, scalar *more_room)
 {
     const bool right = h_is & ON_RIGHT;
     const unsigned in = right ? ON_RIGHT : ADJOINT, out = in ^ ADJOINT;
-    const ptrdiff_t k = h.t.n, total = right ? c.m : c.n;
-    for (ptrdiff_t first = 0; first < total; first += workspace->chunk, sequel = NULL) {
-        const ptrdiff_t count = min(workspace->chunk, total - first);
-        const struct dense top = vectors_of(c, right, first, 0, count, h.top.m);
-        const struct dense rest = vectors_of(c, right, first, h.top.m, count, h.rest.m);
-        const struct dense w = {workspace->products, right ? count : k, right ? k : count,
-                                right ? count : k};
-        const struct dense tw = {workspace->products + k * workspace->chunk, w.m, w.n, w.ld};
-        struct product_chain chain;
-        struct product *p = chain.products;
-        *p++ = update(1, h.top, in, top, 0, w);
-        if (h.rest.m) *p++ = update(1, h.rest, in, rest, 1, w);
-        *p++ = update(1, h.t, h_is, w, 0, tw);
-        *p++ = update(-1, h.top, out, tw, 1, top);
-        if (h.rest.m) *p++ = update(-1, h.rest, out, tw, 1, rest);
-        chain.context = context;
-        chain.count = (int)(p - chain.products);
-        if (sequel) run_ahead(&chain, sequel);
-        for (int i = 0; !sequel && i < chain.count; i++)
-            note(context, mopa_multiply(&chain.products[i]));
+    const ptrdiff_t k = h->t.n, count = right ? c.m : c.n;
+    const struct dense top = vectors_of(c, right, 0, 0, count, h->top.m);
+    const struct dense rest = vectors_of(c, right, 0, h->top.m, count, h->rest.m);
+    const struct dense w = {room, right ? count : k, right ? k : count, right ? count : k};
+    const struct dense tw = {more_room, w.m, w.n, w.ld};
+    struct product *p = products;
+    *p++ = update(1, h->top, in, top, 0, w);
+    if (h->rest.m) *p++ = update(1, h->rest, in, rest, 1, w);
+    *p++ = update(1, h->t, h_is, w, 0, tw);
+    *p++ = update(-1, h->top, out, tw, 1, top);
+    if (h->rest.m) *p++ = update(-1, h->rest, out, tw, 1, rest);
+    return (int)(p - products);
+}
+
+void TYPED(mopa_larfb)(struct context *context, struct block_reflector h, unsigned h_is,
+                       struct dense c, const struct reflector_workspace *workspace)
+{
+    const bool right = h_is & ON_RIGHT;
+    const ptrdiff_t total = right ? c.m : c.n;
+    scalar *const tw = workspace->products + h.t.n * workspace->chunk;
+    for (ptrdiff_t first = 0; first < total; first += workspace->chunk) {
+        const struct dense part =
+            vectors_of(c, right, first, 0, min(workspace->chunk, total - first), right ? c.n : c.m);
+        struct product products[5];
+        const int count =
+            TYPED(mopa_larfb_products)(products, &h, h_is, part, workspace->products, tw);
+        for (int i = 0; i < count; i++) note(context, mopa_multiply(&products[i]));
     }
 }

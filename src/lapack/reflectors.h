@@ -41,11 +41,14 @@ INLINE void release_reflector_workspace(const struct reflector_workspace *worksp
 struct block_reflector TYPED(mopa_larft)(struct context *context, struct dense v, const scalar *tau,
                                          const struct reflector_workspace *workspace, int which);
 
-/* Multiplies C by the block. `h_is` may have ADJOINT and ON_RIGHT. A sequel needs the block on the
- * left, and its columns in the first chunk. */
+/* Multiplies C by the block. `h_is` may have ADJOINT and ON_RIGHT. */
 void TYPED(mopa_larfb)(struct context *context, struct block_reflector h, unsigned h_is,
-                       struct dense c, const struct reflector_workspace *workspace,
-                       const struct sequel *sequel);
+                       struct dense c, const struct reflector_workspace *workspace);
+
+/* The products that do so, in their order, and how many. Each room takes a number for every
+ * reflector and vector. */
+int TYPED(mopa_larfb_products)(struct product products[5], const struct block_reflector *h,
+                               unsigned h_is, struct dense c, scalar *room, scalar *more_room);
 
 /* `count` of the vectors that a reflector acts on, and `length` elements of each. */
 INLINE struct dense vectors_of(struct dense c, bool right, ptrdiff_t vector, ptrdiff_t element,

@@ -90,13 +90,20 @@ static void admit_signals(struct hold *hold)
     hold->next_poll = now_ns() + POLL_NS;
 }
 
+void mopa_admit_signals(void)
+{
+    struct hold *const hold = mopa_current_hold();
+    if (hold && !hold->deferred) admit_signals(hold);
+}
+
 void mopa_hold_signals(struct hold *hold)
 {
     hold->outermost = mopa_current_hold();
     if (hold->outermost) {
         if (hold->outermost->deferred) mopa_block_signals(&hold->outermost->mask);
         hold->outermost->deferred = false;
-        /* Most are for one cache block on a matrix unit, and too short to look at the clock. */
+        /* Most are for one cache block on a matrix unit, and too short to look at the clock.
+         * Long ones call mopa_admit_signals(). */
         if (++hold->outermost->inner_holds % 32 == 0) admit_signals(hold->outermost);
         return;
     }
@@ -130,6 +137,42 @@ static void run_task(struct job *job, ptrdiff_t task, struct hold *hold)
     mopa_notify_waiters();
 }
 
+/* Negative if there is none. */
+static ptrdiff_t next_task(struct job *job)
+{
+    if (job->claim) return job->claim(job);
+    const ptrdiff_t task = job->next++;
+    return task < job->count ? task : -1;
+}
+
+void mopa_announce_tasks(int count) { mopa_call_workers(count, true); }
+
+/* The idle helpers, and the few that will finish a task in time. Pieces that are cut for the others
+ * would only slow the caller, who would be left with them. */
+int mopa_threads_at_hand(void)
+{
+    const struct hold *const hold = mopa_current_hold();
+    const int threads = hold->job->threads;
+    const struct offer *const offer = hold->offer;
+    if (!offer) return threads;
+    const int idle = (int)max(offer->seats - offer->visitors, 0) + offer->job->idle;
+    return (int)min(threads, 1 + idle + max(threads / 4, 1));
+}
+
+static bool take_task(struct job *job, struct hold *hold)
+{
+    admit_signals(hold);
+    const ptrdiff_t task = next_task(job);
+    if (task >= 0) run_task(job, task, hold);
+    return task >= 0;
+}
+
+bool mopa_take_task(struct job *job)
+{
+    HOLD_SIGNALS_IF(true);
+    return take_task(job, held_->outermost);
+}
+
 void mopa_run_job(struct job *job, int threads)
 {
     HOLD_SIGNALS_IF(true);
@@ -141,14 +184,14 @@ void mopa_run_job(struct job *job, int threads)
     for (ptrdiff_t i = 0; job->ledger && i < min(job->count, LEDGER_SIZE); i++)
         atomic_init(&(*job->ledger)[i], 0);
     if (shared) {
+        job->threads = threads;
         job->mode = mopa_current_mode();
         struct offer *offer = publish(job, seats, outer, hold->team);
         if (!outer) hold->offer = offer;
         hold->job = job;
     }
     if (job->meanwhile) job->meanwhile(job->argument);
-    for (ptrdiff_t task; admit_signals(hold), (task = job->next++) < job->count;)
-        run_task(job, task, hold);
+    while (take_task(job, hold)) continue;
     if (!shared) return;
     withdraw(outer ? &outer->inner : hold->offer, !outer && !hold->team);
     hold->job = outer;
@@ -172,19 +215,34 @@ static void leave(struct offer *offer)
     if (--offer->visitors == 0) mopa_notify_waiters();
 }
 
+/* A helper stays with a job whose tasks are yet to become ready. Were it to leave, others would be
+ * woken in its place, and all would then contend for the seats. */
+static bool await_tasks(const struct offer *offer, unsigned calls)
+{
+    offer->job->idle++;
+    const bool called = mopa_linger(offer, calls);
+    offer->job->idle--;
+    return called;
+}
+
 /* Runs tasks, the inner jobs' first, until there are none or the outermost job is withdrawn. */
 static void take_tasks(struct offer *offer, const struct offer *outermost, struct hold *hold)
 {
     struct job *const job = offer->job;
+    const bool stays = job->claim && offer == outermost;
     for (bool first = true; outermost->seats; first = false) {
+        const unsigned calls = stays ? mopa_calls_so_far() : 0;
         if (enter(&job->inner)) {
             take_tasks(&job->inner, outermost, hold);
             leave(&job->inner);
         }
-        const ptrdiff_t task = job->next++;
-        if (task >= job->count) return;
-        if (first) mopa_wake_workers(min(job->count - task - 1, offer->seats - offer->visitors));
-        run_task(job, task, hold);
+        const ptrdiff_t task = next_task(job);
+        if (first && (task >= 0 || stays))
+            mopa_wake_workers(min(job->count - max(task, 0) - 1, offer->seats - offer->visitors));
+        if (task >= 0)
+            run_task(job, task, hold);
+        else if (!stays || !await_tasks(offer, calls))
+            return;
     }
 }
 

@@ -34,11 +34,17 @@ struct job {
     void (*meanwhile)(void *argument);
     void *argument;
 
+    /* Optional, for tasks that come in no fixed order: takes one that can run now, or returns -1.
+     * None may wait for another, and `meanwhile` must see them all done. */
+    ptrdiff_t (*claim)(struct job *job);
+
     /* The rest starts as zeros. */
+    int threads;
     struct mode mode;
     struct offer inner;
     alignas(LONGEST_LINE) atomic_ptrdiff_t next;
     atomic_uint flags;
+    atomic_int idle; /* helpers that wait for a task to become ready */
 };
 
 /* Returns when all is done, by the caller and up to threads - 1 helpers at a time. They take on the
@@ -48,6 +54,15 @@ void mopa_run_job(struct job *job, int threads);
 
 /* Inside a task: waits for these tasks, which must all be earlier ones. */
 void mopa_await(const struct job *job, struct range tasks);
+
+/* In a job with `claim`: calls helpers for tasks that have become ready. */
+void mopa_announce_tasks(int count);
+
+/* For the `meanwhile` of such a job: runs a task, or returns false if none is ready. */
+bool mopa_take_task(struct job *job);
+
+/* In a job's `meanwhile`: the threads that an inner job can expect, the caller included. */
+int mopa_threads_at_hand(void);
 
 /* Any thread may call this. It takes tasks while there are some; false if it found no seat. */
 bool mopa_join(struct offer *offer);
@@ -63,7 +78,7 @@ INLINE void mopa_parallel(int threads, ptrdiff_t count, task_fn *run, void *cont
 
 /* A thread holds its signals while helpers use its memory, since a handler may jump out of the
  * call, and on macOS while it is in streaming mode. Holds nest, and only the outermost makes system
- * calls. An inner one, outside any task, lets in the signals that have waited some milliseconds. */
+ * calls. Now and then an inner one does what mopa_admit_signals() does. */
 struct hold {
     struct hold *outermost;
     sigset_t mask;     /* the thread's own */
@@ -83,6 +98,9 @@ void mopa_hold_signals(struct hold *hold);
 /* Begins the outermost hold of a team's member, as a deferred one. */
 void mopa_hold_for_team(struct hold *hold, struct team *team);
 void mopa_release_signals(const struct hold *hold);
+
+/* Outside any task, lets in the held signals that have waited some milliseconds. */
+void mopa_admit_signals(void);
 
 /* Holds them to the end of the enclosing block, if the condition is true. */
 #define HOLD_SIGNALS_IF(condition)                                                                 \

@@ -178,6 +178,7 @@ int mopa_thread_limit(void)
 {
     const struct hold *hold = mopa_current_hold();
     if (hold && hold->in_task) return 1;
+    if (hold && hold->job) return mopa_threads_at_hand();
     const int local = mopa_local_threads();
     return hold && hold->team ? hold->team->size : threads_for(local, false).value;
 }

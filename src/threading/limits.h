@@ -4,7 +4,8 @@
 
 enum { MOST_THREADS = 256 };
 
-/* At least 1; exactly 1 inside a task. It may ask OpenMP, so a small call does better not to. */
+/* At least 1; exactly 1 inside a task, and mopa_threads_at_hand() in a job's `meanwhile`. It may
+ * ask OpenMP, so a small call does better not to. */
 int mopa_thread_limit(void);
 
 /* The same, capped at the SME unit count where that is known. */

@@ -18,7 +18,7 @@
 enum {
     OFFERS = 8,             /* further concurrent callers work alone */
     SPIN_NS = 300000,       /* the longest busy wait: about ten wake-ups */
-    IDLE_SPIN_NS = 2000000, /* shared by all workers after a call: 2% of a core at 10 Hz */
+    IDLE_SPIN_NS = 2000000, /* shared by the workers of a call after it: 2% of a core at 10 Hz */
     YIELD_NS = 20000,       /* after this, a spinning worker gives way to other threads */
     RETRY_NS = 100000000,   /* after a thread could not be started */
     IDLE_SECONDS = 1, /* then a worker retires, or a program could never end with its threads */
@@ -32,6 +32,7 @@ struct worker {
     _Atomic enum { VACANT, AWAKE, ASLEEP, RETIRED } state;
     int cpu;         /* on which it fell asleep */
     int64_t off_cpu; /* time_off_cpu() when it began to look for its job */
+    int company;     /* the seats of the job that it has just left, or 0 */
     struct placement placement;
 };
 
@@ -98,6 +99,15 @@ void mopa_notify_waiters(void)
     pthread_cond_broadcast(&pool.changed);
 }
 
+unsigned mopa_calls_so_far(void) { return pool.calls; }
+
+bool mopa_linger(const struct offer *offer, unsigned seen)
+{
+    for (const int64_t end = now_ns() + SPIN_NS; offer->seats && now_ns() < end; relax())
+        if (pool.calls != seen) return true;
+    return false;
+}
+
 static int vacancies(int offer)
 {
     const struct offer *o = &pool.board[offer];
@@ -129,8 +139,10 @@ static bool find_job(struct worker *self, int64_t now)
     bool found = false;
     for (int i = 0; i < OFFERS; i++) {
         if (!vacancies(i)) continue;
+        const int seats = pool.board[i].seats;
         pool.searching--;
         if (mopa_join(&pool.board[i])) {
+            self->company = seats;
             found = true;
             rest_if_preempted(self, now);
         }
@@ -188,7 +200,9 @@ void mopa_wake_workers(ptrdiff_t wanted)
 static bool spin_for_job(struct worker *self, unsigned *seen)
 {
     self->off_cpu = time_off_cpu();
-    const int64_t start = now_ns(), share = IDLE_SPIN_NS / max(pool.started, 1);
+    const int64_t start = now_ns(),
+                  share = IDLE_SPIN_NS / max(self->company ? self->company : pool.started, 1);
+    self->company = 0;
     for (int64_t now = start, busy = start; now - start < SPIN_NS && now - busy < share;) {
         const unsigned before = *seen;
         if ((*seen = pool.calls) != before && (pool.stopping || find_job(self, now))) return true;

@@ -18,6 +18,12 @@ void mopa_call_workers(int seats, bool inner);
  */
 void mopa_wake_workers(ptrdiff_t wanted);
 
+/* For a helper that has found no task ready: spins until workers are called again, and returns
+ * true, unless the offer ends or a short time passes first. `seen` is the count from before it
+ * looked. */
+unsigned mopa_calls_so_far(void);
+bool mopa_linger(const struct offer *offer, unsigned seen);
+
 /* Spins, and then sleeps, until the word is in the range. Who changes it calls the second. */
 void mopa_wait_until(const atomic_int *word, int least, int most);
 void mopa_notify_waiters(void);

@@ -26,8 +26,8 @@ START_TEST(reflectors_make_a_hermitian_matrix_tridiagonal)
         for (int i = 0; i < one.m; i++) one.data[i] = *at(b, j + 1 + i, j);
         tau[j] = larfg(&context, one.data, one.m);
         const struct block_reflector h = TYPED(mopa_larft)(&context, one, tau + j, &workspace, 0);
-        TYPED(mopa_larfb)(&context, h, ADJOINT, corner(b, j + 1, 0), &workspace, NULL);
-        TYPED(mopa_larfb)(&context, h, ON_RIGHT, corner(b, 0, j + 1), &workspace, NULL);
+        TYPED(mopa_larfb)(&context, h, ADJOINT, corner(b, j + 1, 0), &workspace);
+        TYPED(mopa_larfb)(&context, h, ON_RIGHT, corner(b, 0, j + 1), &workspace);
         for (int i = 0; i < one.m; i++) {
             ck_assert(is_near(*at(b, j + 1 + i, j), i ? 0 : one.data[0]));
             ck_assert(is_near(*at(b, j, j + 1 + i), i ? 0 : one.data[0]));
@@ -36,8 +36,8 @@ START_TEST(reflectors_make_a_hermitian_matrix_tridiagonal)
 
     /* As one block, they do the same. */
     const struct block_reflector h = TYPED(mopa_larft)(&context, v, tau, &workspace, 1);
-    TYPED(mopa_larfb)(&context, h, ADJOINT, corner(a, 1, 0), &workspace, NULL);
-    TYPED(mopa_larfb)(&context, h, ON_RIGHT, corner(a, 0, 1), &workspace, NULL);
+    TYPED(mopa_larfb)(&context, h, ADJOINT, corner(a, 1, 0), &workspace);
+    TYPED(mopa_larfb)(&context, h, ON_RIGHT, corner(a, 0, 1), &workspace);
     for (int e = 0; e < N * N; e++) ck_assert(is_near(original[e], reduced[e]));
     release_reflector_workspace(&workspace);
 }

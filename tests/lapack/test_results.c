@@ -139,6 +139,54 @@ START_TEST(bits_depend_on_neither_threads_nor_alignment_nor_workspace)
 }
 END_TEST
 
+static void compare_thread_counts(struct problem p, int threads)
+{
+    const uint64_t seed = random_bits();
+    uint64_t digests[2];
+    for (int run = 0; run < 2; run++) {
+        MOPA_SYMBOL(mopa_set_num_threads)(run ? threads : 1);
+        random_seed(seed);
+        digest = 0;
+        solve(p);
+        digests[run] = digest;
+    }
+    require(digests[0] == digests[1], "other bits from %s", last_log);
+}
+
+/* Threads cut the updates anywhere, and not only between tiles. The tunings bring in triangles that
+ * are halved, each way to multiply, and depths of several blocks. */
+START_TEST(bits_do_not_depend_on_where_threads_cut)
+{
+    static const char *const tunings[] = {SMALL_BLOCKS ",factor_block=21,leaf=8,triangle_side=16",
+                                          SMALL_BLOCKS ",factor_block=26,method=1",
+                                          SMALL_BLOCKS ",factor_block=7,method=3,kc=5",
+                                          SMALL_BLOCKS ",factor_block=40"};
+    static const enum routine factors[] = {GETRF, POTRF, GEQRF};
+    start(_i % 4, tunings[_i / 4]);
+    int ahead = 0;
+    for (int round = 0; round < (emulated() ? 3 : 9); round++) {
+        const struct problem p = drawn(factors[round % 3], 90, emulated() ? 110 : 170);
+        compare_thread_counts(p, between(2, 9));
+        ahead += log_has_path(last_log, "look-ahead");
+    }
+    ck_assert_int_gt(ahead, 0);
+}
+END_TEST
+
+START_TEST(threads_look_ahead_at_the_usual_tuning)
+{
+    static const struct problem problems[] = {{GETRF, 660, 650, 1, 0, RANDOM},
+                                              {POTRF, 650, 650, 1, 0, RANDOM},
+                                              {POTRF, 650, 650, 1, 1, RANDOM},
+                                              {GEQRF, 630, 650, 1, 0, RANDOM}};
+    start(_i, "");
+    for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
+        compare_thread_counts(problems[i], 3);
+        assert_path(last_log, "look-ahead");
+    }
+}
+END_TEST
+
 static void *solve_all(void *unused)
 {
     for (int r = 0; r < ROUTINES; r++) {
@@ -188,7 +236,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(paths, few_reflectors_or_few_vectors_still_go_in_blocks, 0, 4);
     tcase_add_loop_test(paths, no_memory_is_only_slower, 0, 4);
     tcase_add_loop_test(threads, bits_depend_on_neither_threads_nor_alignment_nor_workspace, 0, 4);
+    tcase_add_loop_test(threads, bits_do_not_depend_on_where_threads_cut, 0, emulated() ? 4 : 16);
     if (!emulated()) {
+        tcase_add_loop_test(paths, threads_look_ahead_at_the_usual_tuning, 0, 2);
         tcase_add_loop_test(paths, large_and_slender_at_the_usual_tuning, 0, 4);
         tcase_add_loop_test(paths, a_small_stack_is_enough, 0, 4);
     }

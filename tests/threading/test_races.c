@@ -9,7 +9,7 @@
 #include "support.h"
 #include "watch.h"
 
-enum { N = 190, LD = N + 2, LONG = 520, SIZE = LONG * LONG };
+enum { N = 190, BAD = 100, LD = N + 2, LONG = 520, SIZE = LONG * LONG };
 enum {
     SHARED_PANELS,
     OWN_PANELS,
@@ -19,6 +19,7 @@ enum {
     GETRF,
     POTRF_LOWER,
     POTRF_UPPER,
+    POTRF_FAILING,
     GEQRF,
     POTRI,
     ROUTINES
@@ -51,6 +52,11 @@ static void compute(int routine)
         break;
     case POTRF_LOWER:
     case POTRF_UPPER: dpotrf_(routine == POTRF_LOWER ? "L" : "U", &n, c, &ld, &info); break;
+    case POTRF_FAILING:
+        c[(BAD - 1) * (LD + 1)] = -1;
+        dpotrf_("L", &n, c, &ld, &info);
+        info -= BAD;
+        break;
     case GEQRF: dgeqrf_(&n, &n, c, &ld, tau, work, &work_size, &info); break;
     default: dpotri_("L", &n, c, &ld, &info); break;
     }
@@ -58,16 +64,16 @@ static void compute(int routine)
 }
 
 #define SMALL                                                                                      \
-    "direct_side=0,task=300,vector_task=2000,kc=20,nc=64,leaf=48,factor_panel=8,factor_block=40,"  \
+    "direct_side=0,task=300,vector_task=2000,kc=20,nc=64,leaf=48,factor_panel=8,factor_block=16,"  \
     "factor_ahead=16"
 
 START_TEST(same_bits_under_random_delays)
 {
     static const int counts[] = {3, 7, 16, 64};
     setenv("MOPA_TUNE",
-           _i == OWN_PANELS ? SMALL ",pack_b=2"
-           : _i % 2         ? SMALL
-                            : SMALL ",method=1,pack_b=3",
+           _i == OWN_PANELS              ? SMALL ",pack_b=2"
+           : _i % 2 || _i == POTRF_LOWER ? SMALL
+                                         : SMALL ",method=1,pack_b=3",
            1);
     setenv("MOPA_SME_UNITS", "256", 1);
     setenv("MOPA_VERBOSE", "1", 1);
@@ -92,6 +98,7 @@ START_TEST(same_bits_under_random_delays)
     const char *log = capture_end();
     if (_i == OWN_PANELS) assert_no_path(log, "shared");
     if (_i == SHARED_PANELS && !log_has_path(log, "streaming")) assert_path(log, "shared");
+    if (_i == POTRF_LOWER && !log_has_path(log, "streaming")) assert_path(log, "shared");
     if (_i >= GETRF && _i <= GEQRF) assert_path(log, "look-ahead");
 }
 END_TEST

@@ -12,6 +12,7 @@ struct leaf {
     ptrdiff_t ld;
     double alpha, alpha_imag;
     bool left, lower, unit, conjugate, solve;
+    bool in_order; /* no bit of a vector may depend on the others that come with it */
 };
 
 struct leaf_plan {

@@ -88,6 +88,7 @@ static unsigned run_block(const struct block *given, bool sme2)
     block.a.form = &p->a_form;
     block.b.form = &p->b_form;
     block.c_triangle = p->c_triangle;
+    if (!given->schedule.fixed_tiles) block.split_depth = 0;
     if (is_complex(p->type) || p->a_form.structure != GENERAL) block.pack_in_loop = false;
     if (is_complex(p->type)) {
         block.reals = 2;

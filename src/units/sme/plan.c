@@ -67,6 +67,7 @@ void mopa_plan_sme(struct plan *plan, const struct product *product,
     const bool a_given = product->a_panels.packing == PACKED;
     *plan = (struct plan){
         .kernel = kernel,
+        .schedule.fixed_tiles = true, /* by the grains */
         .a_width = a_given || reals == 2 ? SPAN * lanes : a_panel_width(g->m, lanes),
         .b_width = lanes,
         .m_grain = SPAN * lanes / reals,

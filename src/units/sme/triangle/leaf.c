@@ -114,7 +114,7 @@ static unsigned run(const struct leaf *leaf, bool has_sme2)
     sent.transposed = leaf->t.stride != 1;
     sent.ldt = (sent.transposed ? leaf->t.stride : leaf->t.step) * REALS;
     sent.left = leaf->left, sent.lower = leaf->lower, sent.unit = leaf->unit;
-    sent.conjugate = leaf->conjugate, sent.solve = leaf->solve;
+    sent.conjugate = leaf->conjugate, sent.solve = leaf->solve, sent.in_order = leaf->in_order;
     sent.complex_alpha = leaf->alpha_imag != 0;
     sent.scaled = leaf->alpha != 1 || sent.complex_alpha;
     sent.prefetch = mopa_tuning.sme_prefetch != 0;

@@ -219,7 +219,7 @@ unsigned VARIANT(mopa_run_triangle)(const void *argument) STREAMING
     if (leaf->panels) pack_triangle(leaf);
     exchange_blocks(leaf, leaf->count, 0, 0, 0);
     for (ptrdiff_t strip = 0, done = 0; strip < leaf->count;) {
-        const ptrdiff_t width = leaf->count - strip;
+        const ptrdiff_t width = leaf->in_order ? strip_width() : leaf->count - strip;
         const int tiles = width <= lanes() ? 1 : width <= 2 * lanes() ? 2 : STRIP_TILES;
         if (leaf->prefetch) prefetch_block(leaf, strip + strip_width(), done);
         if (leaf->scaled) scale_block(leaf, block_rows(leaf, done));

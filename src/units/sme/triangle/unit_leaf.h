@@ -19,7 +19,7 @@ struct unit_leaf {
     ptrdiff_t ldt;
     real *x;
     ptrdiff_t ldx;
-    bool left, lower, unit, conjugate, solve;
+    bool left, lower, unit, conjugate, solve, in_order;
     bool transposed; /* T's rows are contiguous, not its columns */
     bool scaled;     /* alpha is not 1 */
     bool complex_alpha, prefetch;
