@@ -2,6 +2,7 @@
 
 #include "kernels/flipped.h"
 #include "runtime/runtime.h"
+#include "threading/job.h"
 #include "threading/workspace.h"
 
 /* The share of a panel's width that one element takes. */
@@ -112,6 +113,7 @@ static void describe_block(struct block *block, const struct plan *plan,
 /* Returns PATH_NO_MEMORY, with C untouched, if the kernel refuses. It does so always or never. */
 static unsigned run_blocks(const struct plan *plan, const struct product *p, struct buffers buffers)
 {
+    enum { LONG_BLOCK = 1 << 22 }; /* multiply-adds, beside which a look at the clock is nothing */
     struct block blocks[2], *block = blocks;
     struct box box = {0};
     unsigned path = 0;
@@ -126,6 +128,7 @@ static unsigned run_blocks(const struct plan *plan, const struct product *p, str
             block->next = &next->product;
             next->foreseen = true;
         }
+        if (before.m * before.n * before.k >= LONG_BLOCK) mopa_admit_signals();
         const unsigned taken = plan->kernel->block(block);
         if (!taken) return PATH_NO_MEMORY;
         path |= taken;

@@ -10,7 +10,8 @@ enum { TOGETHER = 16, PAIRS = 1 };
 enum { TOGETHER = 8, PAIRS = 0 };
 #endif
 
-enum { TASK_SWAPS = 1 << 13 };
+/* Swaps that are worth a thread, and that take a millisecond or two. */
+enum { TASK_SWAPS = 1 << 13, MOST_SWAPS = 1 << 17 };
 
 /* Swaps the two rows at *x with those `p` and `q` below, and moves on: six accesses, not eight. */
 INLINE void swap_two(scalar **x, ptrdiff_t p, ptrdiff_t q)
@@ -89,13 +90,16 @@ static void swap_task(void *context, ptrdiff_t task)
 
 void TYPED(mopa_laswp)(struct context *context, struct dense a, const struct swaps *swaps)
 {
-    const ptrdiff_t useful = (swaps->rows.to - swaps->rows.from) * a.n / TASK_SWAPS;
-    if (useful < 2) {
+    const ptrdiff_t count = (swaps->rows.to - swaps->rows.from) * a.n;
+    if (count < (ptrdiff_t)2 * TASK_SWAPS) {
         swap_columns(a, swaps);
         return;
     }
-    struct shared_swaps s = {a, swaps, ceil_div(a.n, min(useful, mopa_thread_limit()))};
-    const int threads = (int)ceil_div(a.n, s.each);
-    mopa_parallel(threads, threads, swap_task, &s);
+    const ptrdiff_t most = min(count / TASK_SWAPS, mopa_thread_limit());
+    const ptrdiff_t longest = round_up(ceil_div(a.n, ceil_div(count, MOST_SWAPS)), TOGETHER);
+    struct shared_swaps s = {a, swaps, min(ceil_div(a.n, most), longest)};
+    const ptrdiff_t tasks = ceil_div(a.n, s.each);
+    const int threads = (int)min(most, tasks);
+    mopa_parallel(threads, tasks, swap_task, &s);
     note(context, (struct outcome){.threads = threads});
 }

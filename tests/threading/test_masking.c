@@ -10,7 +10,7 @@
 
 enum { N = 64, LONG = 512, SIGNALS = 60 };
 
-static float a[LONG * LONG], c[LONG * N];
+static float a[LONG * LONG], c[LONG * 2 * N];
 static atomic_int signals, while_streaming;
 
 /* The records of <asm/sigcontext.h>, whose older versions lack the flag. */
@@ -134,6 +134,32 @@ START_TEST(a_call_of_many_blocks_masks_once)
 }
 END_TEST
 
+static volatile sig_atomic_t saw_part;
+
+static void look_at_c(int number)
+{
+    (void)number;
+    saw_part |= *(volatile float *)c > 0 && *(volatile float *)c < LONG;
+}
+
+/* Under emulation each of the eight blocks outlasts the time between two looks for signals. */
+START_TEST(a_signal_gets_in_between_a_few_long_blocks)
+{
+    enum { M = LONG, COLUMNS = 2 * N };
+    static float ones[LONG * LONG];
+    for (int i = 0; i < LONG * LONG; i++) ones[i] = 1;
+    setenv("MOPA_TUNE", "kc=64,mc=512,nc=128", 1);
+    start("1");
+    struct sigaction action = {.sa_handler = look_at_c, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    ck_assert_int_eq(sigaction(SIGALRM, &action, NULL), 0);
+    cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, M, COLUMNS, LONG, 1, ones, M, ones, LONG,
+                0, c, M);
+    finish();
+    ck_assert(saw_part && c[0] == LONG);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("masking");
@@ -141,6 +167,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, by_default_linux_interrupts_streaming_mode, 0, CALL_COUNT);
     tcase_add_loop_test(tests, masked_signals_wait_and_the_mask_comes_back, 0, CALL_COUNT);
     tcase_add_test(tests, a_call_of_many_blocks_masks_once);
+    if (emulated()) tcase_add_test(tests, a_signal_gets_in_between_a_few_long_blocks);
     suite_add_tcase(suite, tests);
     return suite;
 }
