@@ -14,6 +14,8 @@
 #include "mopa.h"
 #include "mopa/cblas.h"
 #include "mopa/lapack.h"
+#include "threading/pool.h"
+#include "threading/workspace.h"
 #include "timeline.h"
 
 static const char USAGE[] =
@@ -23,7 +25,7 @@ static const char USAGE[] =
     "  --cores N,N...   up to 64 (8,16,64)\n"
     "  --slow N         so many of them run at a third of the speed\n"
     "  --cluster N      so many share a cache (all)\n"
-    "  --rounds N       take the fastest of so many runs (1)\n"
+    "  --rounds N       take the median of so many runs (1)\n"
     "  --check          also measure real threads, on a machine that has the cores\n"
     "  --timeline FILE  draw the last run as SVG, in which idle time is white\n";
 
@@ -136,6 +138,20 @@ static void call(struct problem p, double *a, double *b, double *c)
     if (info) _exit(1);
 }
 
+/* A thread's first use of its workspace takes page faults, which are no part of a schedule. */
+static void touch_workspace(void *arrived, ptrdiff_t task)
+{
+    enum { BYTES = 6 << 20 };
+    char *const memory = mopa_workspace(BYTES);
+    if (memory) memset(memory, 0, BYTES);
+    mopa_release(memory);
+    (void)task;
+    /* So that each thread takes one task. */
+    ++*(atomic_int *)arrived;
+    mopa_notify_waiters();
+    mopa_wait_until(arrived, 0, 0);
+}
+
 /* The fastest of some calls, since other programs can only add to a time. Unless the calls are
  * long, one more warms up. */
 static double time_calls(struct problem p, int threads, bool real)
@@ -154,10 +170,11 @@ static double time_calls(struct problem p, int threads, bool real)
     machine_start(threads, threads > options.slow ? options.slow : 0,
                   (int64_t)(matrices * count * sizeof *a));
     CALL(mopa_set_num_threads)(threads);
-    fill(p, a);
+    const int calls = p.n > 3000 ? 1 : p.n > 1000 ? 2 : 8;
     if (!in_place) fill(p, b);
     if (matrices > 1) fill(p, c);
-    const int calls = p.n > 3000 ? 1 : p.n > 1000 ? 2 : 8;
+    if (!real) mopa_parallel(threads, threads, touch_workspace, &(atomic_int){-threads});
+    fill(p, a);
     int64_t start = 0, end = 0, least = INT64_MAX;
     for (int i = calls > 1 ? -1 : 0; i < calls; i++) {
         if (start && in_place) fill(p, a);
@@ -191,25 +208,34 @@ static double run(struct problem p, int threads, bool real)
     return time;
 }
 
-static void keep_least(double *least, double time)
+static int compare(const void *a, const void *b)
 {
-    if (*least <= 0 || time < *least) *least = time;
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static double median(double *values)
+{
+    const int n = options.rounds;
+    qsort(values, (size_t)n, sizeof *values, compare);
+    return (values[n / 2] + values[(n - 1) / 2]) / 2;
+}
+
+/* The machine's speed drifts, so each round has its own run on one core. */
 static void print_row(struct problem p)
 {
-    double alone = 0, simulated[MOST_COUNTS] = {0}, measured[MOST_COUNTS] = {0};
+    double alone[MOST_ROUNDS], simulated[MOST_COUNTS][MOST_ROUNDS],
+        measured[MOST_COUNTS][MOST_ROUNDS];
     for (int round = 0; round < options.rounds; round++) {
-        keep_least(&alone, run(p, 1, false));
+        alone[round] = run(p, 1, false);
         for (int i = 0; i < options.counts; i++) {
-            keep_least(&simulated[i], run(p, options.cores[i], false));
-            if (options.check) keep_least(&measured[i], run(p, options.cores[i], true));
+            simulated[i][round] = alone[round] / run(p, options.cores[i], false);
+            if (options.check) measured[i][round] = alone[round] / run(p, options.cores[i], true);
         }
     }
-    printf("%-14s %10.2f", p.name, alone * 1e-6);
+    printf("%-14s %10.2f", p.name, median(alone) * 1e-6);
     for (int i = 0; i < options.counts; i++) {
-        printf(" %9.2f", alone / simulated[i]);
-        if (options.check) printf(" %9.2f", alone / measured[i]);
+        printf(" %9.2f", median(simulated[i]));
+        if (options.check) printf(" %9.2f", median(measured[i]));
     }
     puts("");
     (void)fflush(stdout);
