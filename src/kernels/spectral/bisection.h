@@ -79,8 +79,8 @@ static void bisect(ptrdiff_t n, const real *d, const real *e, struct range wante
                 for (ptrdiff_t l = v * each; l < (v + 1) * each; l++) {
                     const bool inside = (places[l] > from) & (places[l] < to),
                                above = counts.lanes[l] > wanted.from + v;
-                    to = inside & above ? places[l] : to;
-                    from = inside & !above ? places[l] : from;
+                    to = (inside & above) ? places[l] : to;
+                    from = (inside & !above) ? places[l] : from;
                 }
                 low[v] = from, high[v] = to;
                 open |= from + 1 < to;

@@ -15,7 +15,7 @@ INLINE bool band_pays(const struct reduction *r, ptrdiff_t vectors)
     if (mopa_kernels(TYPE)->gemm->accepts)
         return r->n >= (r->hermitian ? (many ? 448 : 256) : (many ? 256 : 128));
     const ptrdiff_t megabytes = r->m * r->n * (ptrdiff_t)sizeof(scalar) >> 20;
-    return r->hermitian ? !many && megabytes >= 16 : megabytes >= (many ? 48 : 5);
+    return r->hermitian ? !many && megabytes >= 16 : megabytes >= (many ? 64 : 5);
 }
 
 INLINE ptrdiff_t chain_length(ptrdiff_t n) { return 2 * ceil_div(n - 1, BAND); }
