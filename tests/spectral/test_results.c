@@ -211,6 +211,7 @@ START_TEST(small_problems_are_solved)
 {
     start(_i);
     check_rounds(8 * KINDS, 1, 9);
+    check_rounds(KINDS, 2, 2);
     check_rounds(4 * KINDS, 8, 36);
 }
 END_TEST
@@ -233,7 +234,7 @@ START_TEST(they_are_solved_in_two_stages)
         mopa_tuning.eigen_band_order = 0;
         const struct result one = solved(c, RANDOM, 1);
         mopa_tuning.eigen_band_order = 1;
-        ck_assert(memcmp(one.values, solved(c, RANDOM, 1).values, 40 * sizeof(double)) != 0);
+        ck_assert_uint_ne(one.digest, solved(c, RANDOM, 1).digest);
     }
     check_rounds(2 * KINDS, 1, 36);
     check_rounds(emulated() ? 1 : KINDS, is_complex() ? 33 : 65, emulated() ? 67 : 100);

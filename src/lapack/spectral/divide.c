@@ -101,7 +101,8 @@ static void refine(const struct solver *s, struct node node, const real *joints)
     int *const order = p->order + node.first;
     real *const values = reals_of(p, node, ROOTS), size = p->d[order[node.size - 1]];
     ptrdiff_t count = 0;
-    for (; p->d[order[count]] < size / REFINED_BELOW; count++) values[count] = p->d[order[count]];
+    for (; p->d[order[count]] < size / (real)REFINED_BELOW; count++)
+        values[count] = p->d[order[count]];
     if (!count) return;
     s->kernels->bisect(2 * node.size, NULL, joints, (struct range){node.size, node.size + count},
                        512 * EPSILON * size, values);
