@@ -15,8 +15,7 @@ import time
 from pathlib import Path
 
 MIXES = ["Q4_0", "Q4_K_M", "Q6_K", "Q8_0"]
-# llama-bench's options for each case. It loads the model anew for each, and "load" is the whole time
-# of a run that gives one token.
+# llama-bench's options. "load" is the whole time of a run that gives one token.
 CASES = {
     "prompt": "-p 512 -n 0 --no-warmup",
     "generation": "-p 0 -n 24",

@@ -63,21 +63,26 @@ class allowance
     }
 
   private:
-    static size_t memory()
+    static size_t usable()
     {
         size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
         size_t container = 0;
         if (std::ifstream("/sys/fs/cgroup/memory.max") >> container)
             bytes = std::min(bytes, container);
-        rlimit data{};
-        return getrlimit(RLIMIT_DATA, &data) == 0 ? std::min<size_t>(bytes, data.rlim_cur) : bytes;
+        rlimit own{};
+        if (getrlimit(RLIMIT_DATA, &own) == 0) bytes = std::min<size_t>(bytes, own.rlim_cur);
+        // A weight has addresses in the file, in the buffer and in its handle.
+        if (getrlimit(RLIMIT_AS, &own) == 0) bytes = std::min<size_t>(bytes, own.rlim_cur / 4);
+        return bytes;
     }
 
-    const size_t limit = memory() / 4 * 3;
+    const size_t limit = usable() / 4 * 3;
     size_t held = 0, promised = 0;
     std::map<std::string, size_t> promises;
     std::mutex lock;
 };
+
+allowance *memory; // never destroyed: a model may be freed as the program exits
 
 bool is_ours(const ggml_tensor *tensor)
 {
@@ -99,8 +104,6 @@ bool is_only_a_view(const ggml_tensor *op)
 class extension final : public ggml::cpu::extra_buffer_type, public ggml::cpu::tensor_traits
 {
   public:
-    allowance memory;
-
     bool supports_op(ggml_backend_dev_t cpu, const ggml_tensor *op) override
     {
         ggml_tensor plain = *op;
@@ -110,7 +113,7 @@ class extension final : public ggml::cpu::extra_buffer_type, public ggml::cpu::t
             if (!is_ours(source) || !source->buffer) continue;
             // With an empty buffer, the question is whether to put the weight here.
             if (!source->data && source->buffer->usage != GGML_BACKEND_BUFFER_USAGE_WEIGHTS)
-                return i == 0 && is_layer(op) && memory.promise(source);
+                return i == 0 && is_layer(op) && memory->promise(source);
             sources[i] = *source;
             sources[i].buffer = nullptr;
             plain.src[i] = &sources[i];
@@ -144,8 +147,6 @@ class extension final : public ggml::cpu::extra_buffer_type, public ggml::cpu::t
     }
 };
 
-extension *the_extension; // never destroyed: a model may be freed as the program exits
-
 store *store_of(ggml_backend_buffer_t buffer) { return static_cast<store *>(buffer->context); }
 
 // By name, since the members differ between versions.
@@ -153,7 +154,7 @@ ggml_backend_buffer_i buffer_interface()
 {
     ggml_backend_buffer_i i{};
     i.free_buffer = [](ggml_backend_buffer_t buffer) {
-        the_extension->memory.give_back(buffer->size);
+        memory->give_back(buffer->size);
         store_free(store_of(buffer));
     };
     i.get_base = [](ggml_backend_buffer_t buffer) { return store_base(store_of(buffer)); };
@@ -182,7 +183,7 @@ ggml_backend_buffer_t allocate(ggml_backend_buffer_type_t type, size_t bytes)
 {
     store *const made = store_new(bytes);
     if (!made) return nullptr;
-    the_extension->memory.take(bytes);
+    memory->take(bytes);
     return host.ggml_backend_buffer_init(type, buffer_interface(), made, bytes);
 }
 
@@ -191,12 +192,12 @@ bool install(const void *caller)
     if (!find_host(caller)) return false;
     if (!mopa_private_block_kernels().are_tuned)
         return decline("it needs AVX2, or NEON with dot products, and here Mopa uses neither");
-    the_extension = new extension;
+    memory = new allowance;
     buffer_type.iface.get_name = [](ggml_backend_buffer_type_t) { return "CPU_MOPA"; };
     buffer_type.iface.alloc_buffer = allocate;
     buffer_type.iface.get_alignment = [](ggml_backend_buffer_type_t) -> size_t { return 64; };
     buffer_type.device = host.cpu;
-    buffer_type.context = static_cast<ggml::cpu::extra_buffer_type *>(the_extension);
+    buffer_type.context = static_cast<ggml::cpu::extra_buffer_type *>(new extension);
 
     // Intel's matrix unit, which Mopa does not use, keeps the first pick.
     auto &types =

@@ -14,7 +14,7 @@ const struct pairing PAIRINGS[FORMATS] = {{GGML_TYPE_Q4_0, MOPA_Q4_0},  {GGML_TY
 void *random_blocks(enum ggml_type type, int64_t weights)
 {
     const size_t block = ggml_type_size(type), bytes = ggml_row_size(type, weights);
-    uint8_t *const w = malloc(bytes);
+    uint8_t *const w = calloc(bytes, 1);
     for (size_t i = 0; i < bytes; i++) w[i] = (uint8_t)random_bits();
     for (uint8_t *b = w; b < w + bytes; b += block) {
         uint8_t *const d = type == GGML_TYPE_Q6_K ? b + block - 2 : b;

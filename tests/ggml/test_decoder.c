@@ -32,7 +32,8 @@ static mopa_packed *pack(mopa_format format, int inputs, const void *w)
 START_TEST(each_weight_is_ggml_s)
 {
     const struct pairing p = PAIRINGS[_i / 3];
-    const int inputs = 2 * (int)ggml_blck_size(p.type), rows = (int[]){1, 4, inputs}[_i % 3];
+    const int length = ggml_blck_size(p.type) == 32 ? 32 : 256, inputs = 2 * length;
+    const int rows = (int[]){1, 4, inputs}[_i % 3];
     const double tolerance = expects_sme() && rows >= 32 ? 0x1p-10 : 0x1p-21;
     random_seed(_i);
     void *const w = random_blocks(p.type, (int64_t)OUTPUTS * inputs);
@@ -46,11 +47,11 @@ START_TEST(each_weight_is_ggml_s)
     for (int i = 0; i < OUTPUTS; i++) {
         for (int l = 0; l < inputs; l++) {
             /* A weight may be the difference of two terms, each as large as any in its block. */
-            const float *block = &decoded[i * inputs + l - l % (inputs / 2)];
+            const float *block = &decoded[i * inputs + l - l % length];
             const double ours = y[l * OUTPUTS + i] / 127.0, theirs = decoded[i * inputs + l];
             if (fabs(ours - theirs) <= tolerance * fabs(theirs)) continue;
             double most = 0;
-            for (int j = 0; j < inputs / 2; j++) most = fmax(most, fabsf(block[j]));
+            for (int j = 0; j < length; j++) most = fmax(most, fabsf(block[j]));
             if (!(fabs(ours - theirs) <= tolerance * most))
                 ck_abort_msg("%s, output %d, input %d: %.9g for %.9g", ggml_type_name(p.type), i, l,
                              ours, theirs);

@@ -324,6 +324,7 @@ START_TEST(the_source_keeps_its_bytes)
     ck_assert(file && ftruncate(fileno(file), (off_t)all) == 0);
     char *source =
         mmap(NULL, all, PROT_READ | PROT_WRITE, _i ? MAP_SHARED : MAP_PRIVATE, fileno(file), 0);
+    ck_assert_int_eq(fclose(file), 0);
     memcpy(source, w.bytes, all);
     ck_assert_int_eq(mprotect(source, all, PROT_READ), 0);
     ggml_backend_tensor_set(w.tensor, source, 0, all);
