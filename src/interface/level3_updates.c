@@ -1,9 +1,12 @@
 /* syrk, herk, syr2k, her2k and gemmt: products that update one triangle of C. */
 #include "interface/level3.h"
 
-INLINE struct triangle triangle_of(bool row_major, CBLAS_UPLO uplo)
+INLINE struct triangle triangle_of(bool row_major, CBLAS_UPLO uplo, CBLAS_INT order)
 {
-    return (struct triangle){(uplo == CblasLower) != row_major ? LOWER : UPPER, 0};
+    return (struct triangle){order == 1                          ? WHOLE
+                             : (uplo == CblasLower) != row_major ? LOWER
+                                                                 : UPPER,
+                             0};
 }
 
 struct rank_update {
@@ -45,7 +48,7 @@ static void update(struct entry entry, unsigned kind, const struct rank_update *
         x->n,      x->n,     x->k,
         x->lda,    x->ldb,   x->ldc};
     struct product p = product_of(&gemm, alpha, x->a, x->b, beta, x->c);
-    p.c_triangle = triangle_of(row_major, x->uplo);
+    p.c_triangle = triangle_of(row_major, x->uplo, x->n);
     report(entry, &p,
            (kind & RANK_2K ? TYPED(mopa_rank_2_update)
                            : TYPED(mopa_rank_update))(&p, kind & CONJUGATED));
@@ -68,7 +71,7 @@ static void gemmt(struct entry entry, CBLAS_UPLO uplo, CBLAS_TRANSPOSE transa,
     PROFILE(entry.routine, .layout = entry.layout, .options = {uplo, transa, transb}, SIZES(n, k),
             BETA(beta == 0));
     struct product p = product_of(&x, alpha, a, b, beta, c);
-    p.c_triangle = triangle_of(x.row_major, uplo);
+    p.c_triangle = triangle_of(x.row_major, uplo, n);
     report(entry, &p, mopa_multiply(&p));
 }
 

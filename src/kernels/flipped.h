@@ -24,9 +24,10 @@ typedef unsigned flipped_fn(const struct gemm *flipped, void *context);
 INLINE unsigned run_flipped(const struct gemm *g, bool reads_c, void *scratch, ptrdiff_t ld,
                             transpose_fn *transpose, flipped_fn *multiply, void *context)
 {
-    const struct gemm flipped = flipped_gemm(g, scratch, ld);
-    if (reads_c) transpose(scratch, ld, g->c, g->ldc, g->n, g->m);
+    const bool same = g->m == 1 && g->ldc == 1; /* a row of adjacent elements is a column too */
+    const struct gemm flipped = flipped_gemm(g, same ? g->c : scratch, ld);
+    if (reads_c && !same) transpose(scratch, ld, g->c, g->ldc, g->n, g->m);
     const unsigned path = multiply(&flipped, context);
-    transpose(g->c, g->ldc, scratch, ld, g->m, g->n);
+    if (!same) transpose(g->c, g->ldc, scratch, ld, g->m, g->n);
     return path | PATH_FLIPPED;
 }

@@ -97,7 +97,11 @@ void VARIANT(mopa_pack_complex)(const struct panels *to, const struct view *from
                                 ptrdiff_t depth, const struct treatment *treatment)
 {
     const vec signs = vec_pairs(0, treatment->conjugate ? (real)-0.0 : 0);
-    if (to->interleaved && from->stride == 1 && !treatment->conjugate)
+    if (to->interleaved && from->stride == 1 && to->width == 1 && from->step != 1 &&
+        to->stride > 0) /* rows for dot products: a transposition the other way */
+        pack((struct layout){INTERLEAVED, to->stride / 2, signs, 1, 0}, to,
+             &(struct view){from->data, from->step, 1}, depth, extent);
+    else if (to->interleaved && from->stride == 1 && !treatment->conjugate)
         VARIANT(mopa_pack_plain)(
             &(struct panels){PACK_NOW, to->data, 2 * to->width, to->stride, .interleaved = false},
             &(struct view){from->data, 1, 2 * from->step}, 2 * extent, depth);

@@ -4,6 +4,7 @@
 
 #include "base/index.h"
 #include "pack/pack.h"
+#include "simd/transpose.h"
 
 /* The side up to which a square is put together element by element. */
 enum { SMALL = 8 };
@@ -107,6 +108,27 @@ static void put_square(real *to, ptrdiff_t ld, struct view from, const struct fo
         fill_square(to, ld, from, form, order, 2);
 }
 
+/* The same for a real square of LANES: its stored half, with zeros for the rest, merged with the
+ * transpose of that. */
+static void mirror_square(real *to, ptrdiff_t ld, struct view from, const struct form *form)
+{
+    const bool ends_lines = (form->stored.uplo == LOWER) == (from.stride == 1);
+    const real *line = from.data;
+    vec half[LANES], mirrored[LANES];
+    UNROLLED
+    for (int j = 0; j < LANES; j++, line += max(from.stride, from.step)) {
+        if (ends_lines)
+            half[j] = j == 0 ? vec_load(line) : vec_load_last(line + j, LANES - j);
+        else
+            half[j] = load_padded(line, j + 1);
+        mirrored[j] = half[j];
+    }
+    vec_transpose(mirrored);
+    UNROLLED
+    for (int j = 0; j < LANES; j++)
+        vec_store(to + j * ld, (vec)((vec_mask)half[j] | (vec_mask)mirrored[j]));
+}
+
 INLINE struct rectangle lines_of(const struct packer *p, struct rectangle r, ptrdiff_t from,
                                  ptrdiff_t to)
 {
@@ -124,8 +146,13 @@ static void cover(const struct packer *p, struct rectangle r)
     if (after.depth) put_off_diagonal(p, &after, UPPER);
     r = lines_of(p, r, from, to);
     if (r.depth == 0) return;
+    const struct view corner = {address(p, r.i, r.l), p->x->stride, p->x->step};
+    const bool by_vectors = LANES >= SMALL && p->reals == 1 && p->rows >= LANES;
+    if (by_vectors && r.extent == LANES && r.depth == LANES) {
+        mirror_square(r.to, p->panels->width, corner, p->form);
+        return;
+    }
     if (r.extent <= min(SMALL, p->rows)) {
-        const struct view corner = {address(p, r.i, r.l), p->x->stride, p->x->step};
         if (r.extent == r.depth && p->panels->interleaved)
             put_square(r.to, p->panels->width, corner, p->form, r.extent, p->reals);
         else
@@ -133,7 +160,9 @@ static void cover(const struct packer *p, struct rectangle r)
         return;
     }
     const ptrdiff_t panels = r.extent > p->rows ? ceil_div(r.extent / 2, p->rows) : 0;
-    const ptrdiff_t half = panels ? panels * p->rows : round_up(r.extent / 2, SMALL);
+    const ptrdiff_t half =
+        panels ? panels * p->rows
+               : round_up(r.extent / 2, by_vectors && r.extent > LANES ? LANES : SMALL);
     cover(p, (struct rectangle){r.to, r.i, r.l, half, r.depth});
     r.to += panels ? panels * p->panels->stride : half * p->across;
     cover(p, (struct rectangle){r.to, r.i + half, r.l, r.extent - half, r.depth});

@@ -1,5 +1,7 @@
 /* Every SIMD backend prefetches operands from beyond L2. The tests make that cache small, so that
  * their matrices are too, and the same on every machine. */
+#include <string.h>
+
 #include "cpu/cpu.h"
 #include "problem.h"
 
@@ -48,6 +50,32 @@ START_TEST(far_operands_are_prefetched)
 }
 END_TEST
 
+static bool has_wide_vectors(void) { return strncmp(expected_backend(), "avx", 3) == 0; }
+
+/* Either operand may be the large one, against one tile of the other or several. */
+START_TEST(dot_products_prefetch_with_wide_vectors)
+{
+    const int few = _i & 4 ? 3 : 13, many = 71;
+    const struct call x =
+        shaped("sdcz"[_i % 4], "TN", _i & 8 ? few : many, _i & 8 ? many : few, 557);
+    start(_i, "direct_side=0,tiny_depth=0,method=2,task=1,vector_cached=0");
+    const char *log = check_call(x);
+    assert_path(log, "dot");
+    ck_assert_msg(log_has_path(log, "prefetch") == has_wide_vectors(), "%s", log);
+    ck_assert(!log_has_field(check_same_bits(x), "threads=1"));
+}
+END_TEST
+
+/* B is too small to be prefetched. */
+START_TEST(the_next_block_of_a_is_prefetched_with_wide_vectors)
+{
+    start(_i, "direct_side=0,method=1,pack_a=1,task=1");
+    const char *log = check_call(shaped("sdcz"[_i % 4], _i & 4 ? "TN" : "NN", 401, 14, 70));
+    assert_path(log, "a-packed");
+    ck_assert_msg(log_has_path(log, "prefetch") == has_wide_vectors(), "%s", log);
+}
+END_TEST
+
 START_TEST(a_far_operand_of_a_triangle_is_prefetched)
 {
     start(_i, "direct_side=0,method=1,task=1");
@@ -70,7 +98,7 @@ static struct call against_prepacked(int index, int many, int few, int k)
 START_TEST(a_far_prepacked_operand_is_prefetched)
 {
     start(_i, "method=1,task=1");
-    struct call x = shaped("sd"[_i % 2], "NN", 301, _i & 2 ? 36 : 8, 70);
+    struct call x = shaped("sd"[_i % 2], "NN", 301, _i & 2 ? 56 : 8, 70);
     x.entry = PREPACKED_A;
     check_prefetching(x, "prepacked");
 }
@@ -90,6 +118,8 @@ Suite *test_suite(void)
 {
     TCase *tests = tcase_create("prefetching");
     tcase_add_loop_test(tests, far_operands_are_prefetched, 0, 4 * (int)(sizeof FAR / sizeof *FAR));
+    tcase_add_loop_test(tests, dot_products_prefetch_with_wide_vectors, 0, 16);
+    tcase_add_loop_test(tests, the_next_block_of_a_is_prefetched_with_wide_vectors, 0, 8);
     tcase_add_loop_test(tests, a_far_operand_of_a_triangle_is_prefetched, 0, 8);
     tcase_add_loop_test(tests, a_far_prepacked_operand_is_prefetched, 0, 4);
     tcase_add_loop_test(tests, a_deep_prepacked_product_does_not_depend_on_the_cut, 0, 4);

@@ -191,8 +191,8 @@ START_TEST(chosen_paths)
 }
 END_TEST
 
-/* An A with a power-of-two stride is copied a strip at a time in a small product. In a large one it
- * is packed only for many columns of B. */
+/* An A with a power-of-two stride is copied a strip at a time in a small product, but for AVX-512.
+ * In a large one it is packed only for many columns of B. */
 static const struct {
     int m, n, k;
     const char *path;
@@ -209,7 +209,8 @@ START_TEST(crowded_columns)
     struct call p = shaped("sd"[_i % 2], "NN", CROWDED_SHAPES[_i / 2].m, CROWDED_SHAPES[_i / 2].n,
                            CROWDED_SHAPES[_i / 2].k);
     p.pad_a = 1024 - p.m;
-    assert_path(check_call(p), CROWDED_SHAPES[_i / 2].path);
+    const bool no_copy = _i < 2 && strcmp(expected_backend(), "avx512") == 0;
+    assert_path(check_call(p), no_copy ? "direct+a-in-place" : CROWDED_SHAPES[_i / 2].path);
 }
 END_TEST
 

@@ -24,32 +24,44 @@ static void stream_b(const struct gemm *g, struct paneling b, struct sweep *s)
     }
 }
 
+/* Each panel prefetches the next while it meets B. Whole panels do so in every step where streaming
+ * tiles lose nothing by their plain steps, and a single tile then only keeps a little ahead. */
 static void sweep_across(const struct gemm *g, struct paneling a, struct sweep *s, bool fetch_a)
 {
+    enum { LEAD_BYTES = 2 << 10 };
+    const ptrdiff_t tiles = ceil_div(g->n, TILE_COLUMNS);
+    const bool streams = fetch_a && SEGMENTS > 1 && a.width == TILE_ROWS,
+               bursts = fetch_a && !streams && tiles > 1;
+    if (bursts) s->prefetch.pattern = pattern_in(g->a, a.width, g->k, SIZE, tiles * g->k);
+    if (streams) s->pace = ceil_div(TILE_ROWS * SIZE, tiles), s->skip = s->pace * g->k;
     const scalar *panel = g->a.data;
-    fetch_a &= g->n > TILE_COLUMNS; /* or the hardware's prefetcher keeps up */
-    if (fetch_a)
-        s->prefetch.pattern =
-            pattern_in(g->a, a.width, g->k, SIZE, ceil_div(g->n, TILE_COLUMNS) * g->k);
     for (ptrdiff_t i = 0; i < g->m; i += a.width, panel += a.stride) {
-        if (fetch_a) start_prefetch(&s->prefetch, panel + a.stride);
-        run_tiles(g, panel, g->b.data, (scalar *)g->c + i, min(a.width, g->m - i), g->n, s);
+        const ptrdiff_t rows = min(a.width, g->m - i);
+        if (bursts) start_prefetch(&s->prefetch, panel + a.stride);
+        if (streams && rows == TILE_ROWS)
+            run_streaming(g, panel, (scalar *)g->c + i, s,
+                          tiles > 1 ? a.stride * SIZE : LEAD_BYTES);
+        else
+            run_tiles(g, panel, g->b.data, (scalar *)g->c + i, rows, g->n, s);
     }
 }
 
-/* The next block of a pre-packed A is prefetched while this one is multiplied. */
+/* The next block of A is prefetched while this one is multiplied. */
 static void sweep_down(const struct block *block, const struct gemm *g, struct paneling a,
                        struct paneling b, struct sweep *s)
 {
-    const struct product *p = &block->product;
-    if (block->schedule.prefetch == PREFETCH_A && block->next && p->a_panels.packing == PACKED) {
-        const struct gemm *next = &block->next->gemm;
-        const ptrdiff_t tiles = ceil_div(g->m, a.width) * ceil_div(g->n, TILE_COLUMNS);
-        s->prefetch.pattern = pattern_of(ceil_div(next->m, a.width), a.width * next->k * SIZE,
-                                         a.stride * SIZE, tiles * g->k);
-        start_prefetch(&s->prefetch, block->next->a_panels.data);
+    const struct product *p = &block->product, *next = block->next;
+    if (block->schedule.prefetch == PREFETCH_A && next) {
+        const struct gemm *x = &next->gemm;
+        const bool packed = p->a_panels.packing == PACKED;
+        const ptrdiff_t steps = ceil_div(g->m, a.width) * ceil_div(g->n, TILE_COLUMNS) * g->k;
+        s->prefetch.pattern = packed ? pattern_of(ceil_div(x->m, a.width), a.width * x->k * SIZE,
+                                                  a.stride * SIZE, steps)
+                                     : pattern_in(x->a, x->m, x->k, SIZE, steps);
+        start_prefetch(&s->prefetch, packed ? next->a_panels.data : x->a.data);
     }
-    s->fetch_c = g->k > 2; /* or the tiles go down C faster than prefetching could help */
+    /* Shallow tiles go down C faster than prefetching could help, sooner so if it is in L2. */
+    s->fetch_c = g->k > (g->m * g->n * SIZE > mopa_this_cpu.l2 / 4 * 3 ? 2 : 32);
     VARIANT(mopa_sweep_down)(g, a, b, p->c_triangle, s, block->schedule.prefetch == PREFETCH_B);
 }
 
@@ -88,17 +100,21 @@ static unsigned run_block(const struct block *block)
     case ORDER_DOTS: /* whose panels have width 1: each is a row, contiguous along the depth */
         if (a->packing != IN_PLACE) g.a.stride = rows.stride;
         if (b->packing != IN_PLACE) g.b.stride = columns.stride;
+        s.streams = block->schedule.prefetch;
         path |= VARIANT(mopa_dots)(&g, p->c_triangle, &s);
     }
     return s.prefetch.ran ? path | PATH_PREFETCH : path;
 }
 
-/* A pre-packed panel of B is a multiple of NR wide. It also fills more than a vector, since it
- * serves as A if its partner has few rows and the product is flipped. */
+/* A pre-packed B serves as A if its partner has few rows and the product is flipped, so its panels
+ * are A's. Where those would make narrow tiles, or tiles load B by vectors, they are a multiple of
+ * NR that fills more than a vector. */
 static struct panels layout(enum side side, ptrdiff_t depth)
 {
     const ptrdiff_t width =
-        side == SIDE_A ? TILE_ROWS : round_up(VECTOR_ROWS * 3 / 2, TILE_COLUMNS);
+        side == SIDE_A || (SEGMENTS > 1 && TILE_ROWS > 2 * (ptrdiff_t)TILE_COLUMNS)
+            ? TILE_ROWS
+            : round_up(VECTOR_ROWS * 3 / 2, TILE_COLUMNS);
     return (struct panels){PACK_NOW, NULL, width, width * depth * REALS, .interleaved = true};
 }
 

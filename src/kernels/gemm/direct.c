@@ -16,8 +16,11 @@ static NOINLINE unsigned packed_strips(const struct gemm *g, struct sweep *s)
         for (ptrdiff_t l = 0; l < g->k; l += tiles.k) {
             tiles.k = next_piece(g->k - l, STRIP_LENGTH);
             if (l > 0) replace_beta(&tiles, s, 1);
-            pack_general(strip, (struct paneling){tiles.a.step, 0},
-                         (struct view){a + l * g->a.step, g->a.stride, g->a.step}, rows, tiles.k);
+            if (g->a.stride != 1)
+                TRANSPOSE(strip, tiles.a.step, a + l, g->a.stride, rows, tiles.k);
+            else
+                pack_general(strip, (struct paneling){tiles.a.step, 0},
+                             (struct view){a + l * g->a.step, 1, g->a.step}, rows, tiles.k);
             run_tiles(&tiles, strip, (const scalar *)g->b.data + l * g->b.step, (scalar *)g->c + i,
                       rows, g->n, s);
         }

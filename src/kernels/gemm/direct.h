@@ -42,10 +42,11 @@ INLINE enum method direct_method(const struct gemm *g, bool triangle)
 }
 
 /* If the columns of a strip of A conflict in L1, each tile would fetch them again. The copy must
- * hold the whole depth, or it would change the rounding. */
+ * hold the whole depth, or it would change the rounding. An L2 that sends a line at a time, as it
+ * does where vectors are that wide, keeps up without. */
 INLINE bool worth_copying(const struct gemm *g)
 {
     enum { LEAST_COLUMNS = 24, LEAST_DEPTH = 32 };
-    return g->n * REALS > LEAST_COLUMNS && g->k > LEAST_DEPTH && g->k <= STRIP_LENGTH &&
-           is_crowded(&mopa_this_cpu, g->a.step * SIZE, g->k);
+    return VECTOR_BYTES < SHORTEST_LINE && g->n * REALS > LEAST_COLUMNS && g->k > LEAST_DEPTH &&
+           g->k <= STRIP_LENGTH && is_crowded(&mopa_this_cpu, g->a.step * SIZE, g->k);
 }

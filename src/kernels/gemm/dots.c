@@ -6,17 +6,19 @@
 #include "simd/transpose.h"
 
 #if REGISTERS == 32
-#define DOT_COLUMNS 4
+#define DOT_COLUMNS 6
 #else
 #define DOT_COLUMNS 3
 #endif
 enum { SUM_ROWS = 4, DOT_ROWS = SUM_ROWS / REALS };
 
+enum { PREFETCHES = SEGMENTS > 1 }; /* as the planner has it */
+
 typedef vec sums[DOT_COLUMNS][SUM_ROWS];
 
 INLINE vec load_first(const real *p, ptrdiff_t count)
 {
-    return count == LANES ? vec_load(p) : vec_load_padded(p, vec_part_of(count));
+    return count == LANES ? vec_pin(vec_load(p)) : vec_load_padded(p, vec_part_of(count));
 }
 
 /* `count` reals from the l-th on. */
@@ -35,6 +37,33 @@ INLINE void accumulate(sums sum, int rows, int columns, const struct gemm *g, pt
     }
 }
 
+/* All whole cache lines from the l-th real on, while prefetching `count` rows that are `stride`
+ * apart. */
+INLINE ptrdiff_t accumulate_streaming(sums sum, int rows, int columns, const struct gemm *g,
+                                      ptrdiff_t l, struct sweep *s, int count, ptrdiff_t stride)
+{
+    enum { LINE = SHORTEST_LINE / sizeof(real) };
+    const char *ahead = s->ahead;
+    ROLLED
+    for (; l + LINE <= g->k * REALS; ahead += s->pace) {
+        const char *row = ahead;
+        UNROLLED
+        for (int i = 0; i < count; i++, row += stride * SIZE) {
+            OPAQUE(row);
+            __builtin_prefetch(row);
+        }
+        ptrdiff_t end = l + LINE;
+        if (LINE > LANES) OPAQUE(end); /* unrolled, it spills sums */
+        ROLLED
+        do {
+            accumulate(sum, rows, columns, g, l, LANES);
+        } while ((l += LANES) < end);
+    }
+    s->ahead = ahead;
+    s->prefetch.ran = true;
+    return l;
+}
+
 /* Lane i becomes the sum of v[i], for SEGMENT_LANES vectors. */
 INLINE vec sum_each(vec v[SEGMENT_LANES])
 {
@@ -49,7 +78,7 @@ INLINE vec sum_each(vec v[SEGMENT_LANES])
 }
 
 /* A tile of one or two sums would wait on each, so it keeps several sets. */
-INLINE void sum_depth(sums sum, int rows, int columns, const struct gemm *g)
+INLINE void sum_depth(sums sum, int rows, int columns, const struct gemm *g, struct sweep *s)
 {
     enum { MOST_SETS = 4 };
     const int sets = rows * REALS * columns <= 2 ? MOST_SETS : 1;
@@ -59,13 +88,17 @@ INLINE void sum_depth(sums sum, int rows, int columns, const struct gemm *g)
     for (int i = 0; i < sets * columns * SUM_ROWS; i++)
         each[i / SUM_ROWS / columns][i / SUM_ROWS % columns][i % SUM_ROWS] = vec_zero();
     ptrdiff_t l = 0;
-    const ptrdiff_t rounds = sets > 1 ? depth - depth % (sets * LANES) : 0;
+    const ptrdiff_t rounds = sets > 1 && !(s && s->in_order) ? depth - depth % (sets * LANES) : 0;
     ROLLED
     while (l < rounds) {
         UNROLLED
         for (int set = 0; set < sets; set++, l += LANES)
             accumulate(each[set], rows, columns, g, l, LANES);
     }
+    if (PREFETCHES && rows == DOT_ROWS && s && s->streams == PREFETCH_A)
+        l = accumulate_streaming(each[0], rows, columns, g, l, s, DOT_ROWS, g->a.stride);
+    if (PREFETCHES && columns == DOT_COLUMNS && s && s->streams == PREFETCH_B)
+        l = accumulate_streaming(each[0], rows, columns, g, l, s, DOT_COLUMNS, g->b.stride);
     ROLLED
     for (; l + LANES <= depth; l += LANES) accumulate(each[0], rows, columns, g, l, LANES);
     if (l < depth) accumulate(each[0], rows, columns, g, l, (depth - l) & (LANES - 1));
@@ -78,10 +111,10 @@ INLINE void sum_depth(sums sum, int rows, int columns, const struct gemm *g)
     }
 }
 
-INLINE void dot_tile(int rows, int columns, const struct gemm *g, const struct sweep *s)
+INLINE void dot_tile(int rows, int columns, const struct gemm *g, struct sweep *s)
 {
     sums sum;
-    sum_depth(sum, rows, columns, g);
+    sum_depth(sum, rows, columns, g, s);
 #if IS_COMPLEX
 #define SIGN_IF_ODD(lane) ((lane) % 2 ? sign : 1)
     UNROLLED
@@ -121,11 +154,11 @@ INLINE void dot_tile(int rows, int columns, const struct gemm *g, const struct s
 #define EACH_ROW_COUNT(F, columns) F(1, columns) F(2, columns) F(3, columns) F(4, columns)
 #endif
 #define UP_TO_3(F) EACH_ROW_COUNT(F, 1) EACH_ROW_COUNT(F, 2) EACH_ROW_COUNT(F, 3)
-#define UP_TO_4(F) UP_TO_3(F) EACH_ROW_COUNT(F, 4)
+#define UP_TO_6(F) UP_TO_3(F) EACH_ROW_COUNT(F, 4) EACH_ROW_COUNT(F, 5) EACH_ROW_COUNT(F, 6)
 #define EACH_TILE PASTE(UP_TO_, DOT_COLUMNS)
 
 #define INSTANCE(rows, columns)                                                                    \
-    static void dots_##rows##_##columns(const struct gemm *g, const struct sweep *s)               \
+    static void dots_##rows##_##columns(const struct gemm *g, struct sweep *s)                     \
     {                                                                                              \
         dot_tile(rows, columns, g, s);                                                             \
     }
@@ -133,18 +166,18 @@ EACH_TILE(INSTANCE)
 
 #define ENTRY(rows, columns) [(rows) - 1][(columns) - 1] = dots_##rows##_##columns,
 static void (*const TILES[DOT_ROWS][DOT_COLUMNS])(const struct gemm *,
-                                                  const struct sweep *) = {EACH_TILE(ENTRY)};
+                                                  struct sweep *) = {EACH_TILE(ENTRY)};
 
 INLINE void place(struct gemm *tile, const struct gemm *g, ptrdiff_t i, ptrdiff_t j)
 {
     tile->m = min(DOT_ROWS, g->m - i);
-    tile->n = min(DOT_COLUMNS, g->n - j);
+    tile->n = next_piece(g->n - j, DOT_COLUMNS);
     tile->a.data = (const scalar *)g->a.data + i * g->a.stride;
     tile->b.data = (const scalar *)g->b.data + j * g->b.stride;
     tile->c = (scalar *)g->c + i + j * g->ldc;
 }
 
-INLINE void run_tile(const struct gemm *tile, const struct sweep *s)
+INLINE void run_tile(const struct gemm *tile, struct sweep *s)
 {
     TILES[tile->m - 1][tile->n - 1](tile, s);
 }
@@ -153,7 +186,7 @@ INLINE void run_tile(const struct gemm *tile, const struct sweep *s)
 static NOINLINE void run_triangle(const struct gemm *g, struct triangle triangle, struct sweep *s)
 {
     struct gemm tile = *g;
-    for (ptrdiff_t j = 0; j < g->n; j += DOT_COLUMNS) {
+    for (ptrdiff_t j = 0; j < g->n; j += tile.n) {
         for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS) {
             place(&tile, g, i, j);
             const enum overlap overlap = overlap_of(triangle_at(triangle, i, j), tile.m, tile.n);
@@ -172,20 +205,28 @@ static NOINLINE void run_triangle(const struct gemm *g, struct triangle triangle
     }
 }
 
-/* The larger operand passes through once. */
+/* The larger operand passes through once. If it streams, its next few rows are prefetched while
+ * these meet all of the smaller one. */
 unsigned VARIANT(mopa_dots)(const struct gemm *g, struct triangle triangle, struct sweep *s)
 {
     struct gemm tile = *g;
+    const bool streams = PREFETCHES && s && s->streams != PREFETCH_NONE;
     if (triangle.uplo != WHOLE) {
         run_triangle(g, triangle, s);
-    } else if (g->m >= g->n) {
-        for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS)
-            for (ptrdiff_t j = 0; j < g->n; j += DOT_COLUMNS)
-                place(&tile, g, i, j), run_tile(&tile, s);
+    } else if (streams ? s->streams == PREFETCH_A : g->m >= g->n) {
+        if (streams) s->pace = SHORTEST_LINE / ceil_div(g->n, DOT_COLUMNS);
+        for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS) {
+            if (streams) s->ahead = (const char *)g->a.data + (i + DOT_ROWS) * g->a.stride * SIZE;
+            for (ptrdiff_t j = 0; j < g->n; j += tile.n) place(&tile, g, i, j), run_tile(&tile, s);
+        }
     } else {
-        for (ptrdiff_t j = 0; j < g->n; j += DOT_COLUMNS)
+        if (streams) s->pace = SHORTEST_LINE / ceil_div(g->m, DOT_ROWS);
+        for (ptrdiff_t j = 0; j < g->n; j += tile.n) {
+            if (streams)
+                s->ahead = (const char *)g->b.data + (j + DOT_COLUMNS) * g->b.stride * SIZE;
             for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS)
                 place(&tile, g, i, j), run_tile(&tile, s);
+        }
     }
     return PATH_DOT;
 }

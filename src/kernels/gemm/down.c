@@ -121,7 +121,8 @@ void VARIANT(mopa_sweep_down)(const struct gemm *g, struct paneling a, struct pa
     const scalar *b_panel = g->b.data;
     s->a_hop = a.stride;
     s->c_ahead = g->k < SHORT_DEPTH ? TILES_AHEAD * TILE_ROWS : 0;
-    if (fetch_b) s->prefetch.pattern = pattern_in(g->b, b.width, g->k, SIZE, g->k);
+    if (fetch_b)
+        s->prefetch.pattern = pattern_in(g->b, b.width, g->k, SIZE, ceil_div(b.width, most) * g->k);
     for (ptrdiff_t j = 0; j < g->n; b_panel += b.stride) {
         const ptrdiff_t start = j, end = min(j + b.width, g->n);
         if (fetch_b) start_prefetch(&s->prefetch, b_panel + b.stride);

@@ -11,21 +11,29 @@ unsigned VARIANT(mopa_small)(const struct product *product);
 /* A whole product of general operands that is_small() or is_slender() (direct.h). */
 unsigned VARIANT(mopa_without_plan)(const struct gemm *g, struct sweep *s);
 
+/* A sweep across of MR rows, whose tiles start to prefetch `lead` bytes after `a`. */
+INLINE void run_streaming(const struct gemm *g, const scalar *a, scalar *c, struct sweep *s,
+                          ptrdiff_t lead)
+{
+    tile_fn *const tile = VARIANT(mopa_tiles)[KIND_STREAMING][next_piece(g->n, TILE_COLUMNS) - 1];
+    s->ahead = (const char *)a + lead;
+    tile(g, a, g->b.data, c, extent_of(TILE_ROWS, g->n), s);
+}
+
 /* Sweeps each strip of MR rows of A across all of B. Both are in place. With `fetch_a`, the tiles
- * prefetch a few cache lines down A: more for a shallow strip, which is done sooner. */
+ * prefetch a few cache lines down A, each one further: more for a shallow strip, which is done
+ * sooner. */
 INLINE void sweep_strips(const struct gemm *g, struct sweep *s, bool fetch_a)
 {
+    const ptrdiff_t lead = (g->k <= 16 ? 8 : 4) * (ptrdiff_t)SHORTEST_LINE;
+    if (fetch_a) s->pace = g->a.step * SIZE, s->skip = SHORTEST_LINE;
     for (ptrdiff_t i = 0, rows; i < g->m; i += rows) {
         const scalar *a = (const scalar *)g->a.data + i;
         rows = next_rows(g->m - i);
-        if (fetch_a && rows == TILE_ROWS) {
-            s->lead = TILE_ROWS * SIZE + (g->k <= 16 ? 4 : 2) * (ptrdiff_t)SHORTEST_LINE;
-            tile_fn *const tile =
-                VARIANT(mopa_tiles)[KIND_STREAMING][next_piece(g->n, TILE_COLUMNS) - 1];
-            tile(g, a, g->b.data, (scalar *)g->c + i, extent_of(rows, g->n), s);
-        } else {
+        if (fetch_a && rows == TILE_ROWS)
+            run_streaming(g, a, (scalar *)g->c + i, s, lead);
+        else
             run_tiles(g, a, g->b.data, (scalar *)g->c + i, rows, g->n, s);
-        }
     }
 }
 

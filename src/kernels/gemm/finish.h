@@ -31,6 +31,7 @@ INLINE void start_sweep(struct sweep *s, const struct product *p, bool in_order)
     s->in_order = in_order;
     s->fetch_c = s->prefetch.ran = false;
     s->prefetch.runs = 0;
+    s->streams = PREFETCH_NONE;
     if (!IS_COMPLEX) return;
     s->sign = p->a_form.conjugate != p->b_form.conjugate ? -1 : 1;
     s->alpha =

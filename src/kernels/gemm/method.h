@@ -65,7 +65,7 @@ INLINE enum method cheapest_method(const struct gemm *g, const struct costs *p)
     const int64_t outer = outer_cost(m, n, k, p->a, p->b, p);
     if (outer <= DOTS_COST + SUM_COST) return OUTER;
     int64_t flipped = INT64_MAX, dots = INT64_MAX;
-    if (!p->triangle && p->b.as_a != NEVER && outer > FLIP_COST && thin <= FEW) {
+    if (!p->triangle && p->b.as_a != NEVER && outer > FLIP_COST && (thin <= FEW)) {
         const int64_t vectors =
             vectors_in(m, p) * n + (g->beta != 0 ? vectors_in(n, p) * m : 0); /* of C, moved */
         flipped = outer_cost(n, m, k, p->b, p->a, p) + p->transposing_c * vectors + FLIP_COST;

@@ -31,6 +31,8 @@ struct planner {
     const struct tuning *tuning;
     ptrdiff_t size, reals; /* bytes and reals in an element */
     ptrdiff_t l2;          /* bytes of it for one core */
+    /* A vector is over 16 bytes, so a prefetch in each depth step is a small part of that step. */
+    bool wide;
 };
 
 static int64_t bytes_of(const struct planner *p, ptrdiff_t extent, ptrdiff_t depth)
@@ -73,6 +75,16 @@ static struct operand_cost cost_of(const struct planner *p, struct view x, const
                                                          : TRANSPOSE_COST};
 }
 
+/* Whether dot products prefetch the larger operand. The hardware does better by itself against one
+ * or two vectors, and on an operand that stays in L3. */
+static bool dots_stream(const struct planner *p, const struct gemm *g)
+{
+    return p->wide && (g->m >= g->n ? g->a.step : g->b.step) == 1 &&
+           min(g->m, g->n) * p->reals > 2 &&
+           bytes_of(p, max(g->m, g->n), g->k) > p->tuning->vector_cached / 2 &&
+           max(g->m, g->n) > THIN;
+}
+
 static enum method choose_method(const struct planner *p, const struct product *product)
 {
     const struct gemm *g = &product->gemm;
@@ -82,13 +94,15 @@ static enum method choose_method(const struct planner *p, const struct product *
     const ptrdiff_t forced = p->tuning->method;
     if (forced == OUTER || (forced == DOTS && rows) || (forced == FLIPPED && !triangle))
         return (enum method)forced;
-    /* Dot products load more than outer ones do. They wait if the wide operand comes from main
-     * memory, or if the thin one, which every tile reads again, is far beyond L1. */
+    /* Dot products load more than outer ones do. Unless they stream, they wait if the wide operand
+     * comes from main memory, or if the thin one, which every tile reads again, is far beyond L1.
+     */
     const ptrdiff_t wide = max(g->m, g->n);
     const bool dots_wait =
         triangle ? wide > FEW
-                 : bytes_of(p, wide, g->k) > p->tuning->vector_cached ||
-                       (wide > THIN && bytes_of(p, min(g->m, g->n), g->k) > p->l2 / 8);
+                 : !dots_stream(p, g) &&
+                       (bytes_of(p, wide, g->k) > p->tuning->vector_cached ||
+                        (wide > THIN && bytes_of(p, min(g->m, g->n), g->k) > p->l2 / 8));
     const struct costs costs = {
         p->kernel->lanes,
         p->reals,
@@ -122,7 +136,7 @@ static void balance_blocks(struct plan *plan, const struct planner *p, const str
 }
 
 /* The thin operand stays in L2, and the other passes through once, in long rows. */
-static void plan_dots(struct plan *plan, const struct planner *p, const struct gemm *g)
+static void plan_dots(struct plan *plan, const struct planner *p, const struct gemm *g, bool whole)
 {
     plan->schedule.order = ORDER_DOTS;
     plan->spread = true;
@@ -132,6 +146,11 @@ static void plan_dots(struct plan *plan, const struct planner *p, const struct g
     plan->a_in_place = in_place_if(g->a.step == 1, true, p->tuning->pack_a);
     plan->b_in_place = in_place_if(g->b.step == 1, true, p->tuning->pack_b);
     plan->kc = p->l2 / 4 / (min(g->m, g->n) * p->size);
+    plan->schedule.fixed_tiles = g->m <= 2 && g->n <= 2;
+    if (whole && dots_stream(p, g)) { /* L1 holds a tile's rows of both, and the next of one */
+        plan->schedule.prefetch = g->m >= g->n ? PREFETCH_A : PREFETCH_B;
+        plan->kc = p->cpu->l1 / 16 / p->size;
+    }
     plan->mc = plan->nc = PANELS_BYTES;
     balance_blocks(plan, p, g);
 }
@@ -158,10 +177,13 @@ static void choose_schedule(struct plan *plan, const struct planner *p,
     const bool a_readable = is_readable(&product->a_form, &product->a_panels) && g->a.stride == 1;
     plan->a_in_place = in_place_if(a_readable && plan->b_in_place, a_wanted, p->tuning->pack_a);
 
-    /* Prefetch A only when it is read in place or pre-packed; packing already reads it in order.
-     * With many columns, waiting for a pre-packed A takes too little of the time to matter. */
-    const bool fetch_a = !few_rows && !small_c && bytes_of(p, g->m, g->k) > p->l2 &&
-                         (plan->a_in_place || (a_prepacked && g->n <= 4 * (ptrdiff_t)FEW));
+    /* With many columns, waiting for an A that is or will be packed takes too little of the time to
+     * matter. */
+    const bool a_is_plain = whole && product->a_form.structure == GENERAL;
+    const bool fetch_a =
+        !few_rows && !small_c && bytes_of(p, g->m, g->k) > p->l2 &&
+        (plan->a_in_place ||
+         ((a_prepacked || (p->wide && a_is_plain && !shallow)) && g->n <= 4 * (ptrdiff_t)FEW));
     const bool fetch_b = bytes_of(p, g->n, g->k) > p->l2 / 2, one_panel = g->m <= plan->a_width;
     struct schedule *s = &plan->schedule;
     s->prefetch = fetch_a ? PREFETCH_A : fetch_b ? PREFETCH_B : PREFETCH_NONE;
@@ -172,12 +194,22 @@ static void choose_schedule(struct plan *plan, const struct planner *p,
     else if (plan->a_in_place)
         s->order = ORDER_STREAM_A;
     else
-        s->order = one_panel || (!few_rows && (shallow || (a_prepacked && g->n <= 2 * nr)))
-                       ? ORDER_ACROSS
-                       : ORDER_DOWN;
+        s->order =
+            one_panel || (!few_rows && (shallow || (a_prepacked && g->n <= (p->wide ? 8 : 2) * nr)))
+                ? ORDER_ACROSS
+                : ORDER_DOWN;
     /* A pre-packed panel of B may be several tiles, and fewer against a short last panel of A. */
     s->fixed_tiles = g->n <= (product->b_panels.packing == PACKED ? nr : plan->b_width) &&
                      (few_rows || !plan->a_in_place);
+}
+
+/* The kc of an A that streams in place. One tile across has no time to fetch again what conflicts
+ * have driven out of L1. */
+static ptrdiff_t open_lines(const struct planner *p, const struct gemm *g)
+{
+    const bool crowded = is_crowded(p->cpu, g->a.step * p->size, MOST_LINES / 2);
+    if (crowded && g->n <= p->kernel->tile_columns) return FEWEST_LINES;
+    return clamp(4 * g->n * p->reals, MOST_LINES / 2, MOST_LINES);
 }
 
 /* Each block of the depth is a pass over C, so kc is as great as the caches allow. */
@@ -190,8 +222,7 @@ static ptrdiff_t choose_kc(const struct plan *plan, const struct planner *p,
     const ptrdiff_t a_panel_in_l1 = p->cpu->l1 / 3 * 2 / (plan->a_width * p->size);
     const ptrdiff_t b_panel_in_l1 = p->cpu->l1 / 2 / B_STEP_BYTES;
     if (plan->a_in_place && !few_rows)
-        return s.prefetch == PREFETCH_A ? clamp(4 * g->n * p->reals, FEWEST_LINES, MOST_LINES)
-                                        : a_panel_in_l1;
+        return s.prefetch == PREFETCH_A ? open_lines(p, g) : a_panel_in_l1;
     if (product->a_panels.packing == PACKED && s.order == ORDER_ACROSS && !few_rows)
         return g->n <= plan->b_width ? p->l2 / 4 / (g->n * p->size) : a_panel_in_l1;
     if (plan->b_in_place && g->b.step != 1 && s.prefetch == PREFETCH_B && g->n > FEW)
@@ -246,7 +277,8 @@ void mopa_plan_simd(struct plan *plan, const struct product *product,
                               machine->tuning,
                               element_size(product->type),
                               reals_per_element(product->type),
-                              machine->cpu->l2 / machine->cpu->l2_cores};
+                              machine->cpu->l2 / machine->cpu->l2_cores,
+                              kernel->lanes * element_size(product->type) > 16};
     const enum method method = choose_method(&p, product);
     *plan = (struct plan){.kernel = kernel,
                           .flipped = method == FLIPPED,
@@ -257,7 +289,7 @@ void mopa_plan_simd(struct plan *plan, const struct product *product,
                           .task = p.tuning->task ? p.tuning->task
                                                  : TASK_INSTRUCTIONS * kernel->lanes * p.reals};
     if (method == DOTS) {
-        plan_dots(plan, &p, &product->gemm);
+        plan_dots(plan, &p, &product->gemm, product->c_triangle.uplo == WHOLE);
     } else if (method == OUTER) {
         plan_outer(plan, &p, product);
     } else {

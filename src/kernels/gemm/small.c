@@ -33,17 +33,27 @@ static NOINLINE unsigned packed_triangle(const struct product *p, struct sweep *
     return PATH_DIRECT | PATH_A_PACKED | PATH_B_IN_PLACE;
 }
 
-/* A triangle that one tile holds. */
+enum { TINY_SIDE = 24, TINY_LD = 32 };
+
+/* Whether it is quicker to compute all of C than to start on tiles that the diagonal crosses: if
+ * one tile holds it, or if there is little depth and the other half only mirrors this one. */
+INLINE bool is_tiny_triangle(const struct gemm *g)
+{
+    if (g->m <= min(TILE_ROWS, VECTOR_ROWS + 2) && g->n <= MOST_COLUMNS) return true;
+    return g->a.data == g->b.data && max(g->m, g->n) <= TINY_SIDE &&
+           g->n * g->k * REALS <= 32 * VECTOR_ROWS;
+}
+
 static NOINLINE unsigned tiny_triangle(const struct product *p, struct sweep *s)
 {
-    _Alignas(64) scalar sums[MOST_COLUMNS * TILE_ROWS];
+    _Alignas(64) scalar sums[TINY_SIDE * TINY_LD];
     const struct gemm *g = &p->gemm;
     struct gemm whole = *g;
     const struct saved_beta beta = replace_beta(&whole, s, 0);
     whole.c = sums;
-    whole.ldc = TILE_ROWS;
+    whole.ldc = TINY_LD;
     const unsigned path = VARIANT(mopa_without_plan)(&whole, IS_COMPLEX ? s : NULL);
-    VARIANT(mopa_add_triangle)(g->c, g->ldc, sums, TILE_ROWS, extent_of(g->m, g->n), p->c_triangle,
+    VARIANT(mopa_add_triangle)(g->c, g->ldc, sums, TINY_LD, extent_of(g->m, g->n), p->c_triangle,
                                &beta.factor);
     return path | PATH_DIRECT;
 }
@@ -93,8 +103,7 @@ unsigned VARIANT(mopa_small)(const struct product *p)
     start_sweep(&s, p, false);
     if (p->c_triangle.uplo != WHOLE) {
         if (!a_general || !b_general || !is_small_triangle(g)) return 0;
-        const bool tiny = g->m <= min(TILE_ROWS, VECTOR_ROWS + 2) && g->n <= MOST_COLUMNS;
-        return tiny ? tiny_triangle(p, &s) : triangle(p, &s);
+        return is_tiny_triangle(g) ? tiny_triangle(p, &s) : triangle(p, &s);
     }
     if (!is_small(g) && !is_slender(g)) return 0;
     if (a_general && b_general) return VARIANT(mopa_without_plan)(g, &s);

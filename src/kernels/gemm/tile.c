@@ -80,7 +80,7 @@ INLINE void run_steps(struct tile *t, sums sum[], int sets, ptrdiff_t steps)
     if (sets > 1 || t->transposing || (B_BY_LANE && !IS_COMPLEX)) {
         choose_groups(t, sum, sets, (size_t)steps / GROUP);
         steps &= GROUP - 1;
-    } else if (SHORT_STEP && is_largest(t) && steps >= BURST_STEPS) {
+    } else if (SHORT_STEP && t->full && t->columns >= TILE_COLUMNS - 1 && steps >= BURST_STEPS) {
         choose_fours(t, sum[0], steps);
         return;
     }
@@ -89,13 +89,13 @@ INLINE void run_steps(struct tile *t, sums sum[], int sets, ptrdiff_t steps)
 }
 
 /* Memory sets the pace here, so plain steps will do. */
-INLINE void run_stream(struct tile *t, sums sum, ptrdiff_t depth, ptrdiff_t lead)
+INLINE void run_stream(struct tile *t, sums sum, ptrdiff_t depth, const char *ahead, ptrdiff_t pace)
 {
     ROLLED
-    for (; depth > 0; depth--) {
+    for (; depth > 0; depth--, ahead += pace) {
         UNROLLED
         for (ptrdiff_t i = 0; i < TILE_ROWS * SIZE; i += SHORTEST_LINE)
-            __builtin_prefetch(t->a + lead + i, 0, 2);
+            __builtin_prefetch(ahead + i);
         pinned_step(t, sum);
     }
 }
@@ -209,8 +209,8 @@ INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, 
     if (t.full && s && s->fetch_c) prefetch_c(&t, c + s->c_ahead, g->ldc);
     if (t.streaming) {
         clear(&t, sum, 1);
-        run_stream(&t, sum[0], g->k, s->lead);
-        s->lead += SHORTEST_LINE;
+        run_stream(&t, sum[0], g->k, s->ahead, s->pace);
+        s->ahead += s->skip;
         s->prefetch.ran = true;
     } else if (!t.transposing && 2 * sums_of(&t) <= BUSY_SUMS && g->k >= 8 && !(s && s->in_order))
         run_depth(&t, sum, sums_of(&t) * GROUP <= BUSY_SUMS ? GROUP : 2, g->k, s);

@@ -47,7 +47,11 @@ struct sweep {
     bool fetch_c; /* prefetch the tile of C that is `c_ahead` rows down */
     ptrdiff_t c_ahead;
     ptrdiff_t a_hop; /* from one panel of A to the next, in a sweep down */
-    ptrdiff_t lead;  /* bytes by which a streaming tile prefetches A; each goes a line further */
+    /* Where a streaming tile starts to prefetch, and the bytes by which that moves with each depth
+     * step and with each tile. */
+    const char *ahead;
+    ptrdiff_t pace, skip;
+    unsigned streams; /* the schedule's `prefetch`, for dot products */
     struct prefetch prefetch;
     /* For complex types alone: real scalars cost no more to take from the struct gemm. */
     real sign; /* of B's imaginary parts in the sums */
