@@ -29,7 +29,7 @@ INLINE bool ran_as_gemv(const struct gemm *g)
     return UNLIKELY(g->m == 1 || g->n == 1) && (g->m | g->n | g->k) >= 32 && as_gemv(g);
 }
 
-/* The long way: a complex product, the first call, or one that is logged or profiled. */
+/* The long way: the first call, or one that is logged or profiled. */
 static NOINLINE void watched_gemm(struct gemm_arguments x, scalar alpha, const void *a,
                                   const void *b, scalar beta, void *c)
 {
@@ -44,10 +44,14 @@ INLINE void gemm(struct entry entry, const struct gemm_arguments *x, scalar alph
 {
     const struct checks checks = check_gemm(entry, x);
     if (refused(&checks)) return;
-    const struct runtime *runtime =
-        IS_COMPLEX ? NULL : atomic_load_explicit(&mopa_unwatched, memory_order_acquire);
+    const struct runtime *runtime = atomic_load_explicit(&mopa_unwatched, memory_order_acquire);
     if (UNLIKELY(!runtime)) {
         watched_gemm(*x, alpha, a, b, beta, c);
+    } else if (IS_COMPLEX) {
+        const struct product p = product_of(x, alpha, a, b, beta, c);
+        const struct gemm_kernel *kernel = kernel_for(runtime, TYPE, &p.gemm);
+        const bool empty = x->m == 0 || x->n == 0 || x->k == 0 || alpha == 0;
+        if (empty || !kernel->small || !kernel->small(&p)) (void)mopa_multiply(&p);
     } else {
         const struct gemm product = gemm_of(x, alpha, a, b, beta, c);
         if (!ran_as_gemv(&product)) mopa_gemm(runtime, TYPE, &product);

@@ -56,8 +56,8 @@ static bool has_wide_vectors(void) { return strncmp(expected_backend(), "avx", 3
 START_TEST(dot_products_prefetch_with_wide_vectors)
 {
     const int few = _i & 4 ? 3 : 13, many = 71;
-    const struct call x =
-        shaped("sdcz"[_i % 4], "TN", _i & 8 ? few : many, _i & 8 ? many : few, 557);
+    const struct call x = shaped("sdcz"[_i % 4], "TN", _i & 8 ? few : many, _i & 8 ? many : few,
+                                 emulated() ? 37 : 557);
     start(_i, "direct_side=0,tiny_depth=0,method=2,task=1,vector_cached=0");
     const char *log = check_call(x);
     assert_path(log, "dot");

@@ -30,6 +30,50 @@ START_TEST(every_tile)
 }
 END_TEST
 
+/* Where vectors have 8 lanes or more, one or two rows past the last whole one are done apart. */
+START_TEST(stray_rows)
+{
+    const char type = "sd"[_i / 4], *trans = TRANSPOSES[_i % 4], *backend = expected_backend();
+    const bool apart =
+        strcmp(backend, "avx512") == 0 || (strcmp(backend, "avx2") == 0 && type == 's');
+    tune("");
+    random_seed(_i);
+    for (int m = 17; m <= (emulated() ? 18 : 84); m += m % 16 == 4 ? 13 : 1) {
+        const char *log = check_call(shaped(type, trans, m, pick(40, 70), pick(64, 128)));
+        if (apart && m % 16 <= 2) assert_path(log, trans[1] == 'N' ? "dot" : "flipped");
+    }
+}
+END_TEST
+
+/* Strips of the flipped product, whole and not, with and without whole segments of rows. */
+START_TEST(few_rows_across_many_columns)
+{
+    tune("");
+    random_seed(_i);
+    for (int i = 0; i < 24; i++) {
+        const int m = 2 + i % 8;
+        const char *log =
+            check_call(shaped("sd"[_i], i % 3 ? "TT" : "NT", m, pick(128, 200), pick(16, 30)));
+        assert_path(log, "direct");
+        if (m == 2 && strncmp(expected_backend(), "avx", 3) == 0) assert_path(log, "flipped");
+    }
+}
+END_TEST
+
+/* Sweeps down of every width, at depths on both sides of where their kernel changes. */
+START_TEST(shallow_products)
+{
+    tune("direct_side=0,method=1,pack_a=1,task=1");
+    random_seed(_i);
+    for (int k = 1; k <= 33; k += emulated() ? 8 : 1) {
+        const struct call x =
+            conjugated(k, shaped("sdcz"[_i], "NT", pick(200, 260), 1 + k % 13, k));
+        assert_path(check_call(x), "a-packed");
+        (void)check_same_bits(x);
+    }
+}
+END_TEST
+
 START_TEST(tiny_results_stay_in_registers)
 {
     tune("");
@@ -242,6 +286,9 @@ Suite *test_suite(void)
     Suite *suite = suite_create("paths");
     TCase *tests = tcase_create("simd");
     tcase_add_loop_test(tests, every_tile, 0, 16);
+    tcase_add_loop_test(tests, stray_rows, 0, 8);
+    tcase_add_loop_test(tests, few_rows_across_many_columns, 0, 2);
+    tcase_add_loop_test(tests, shallow_products, 0, 4);
     tcase_add_loop_test(tests, tiny_results_stay_in_registers, 0, 8);
     tcase_add_loop_test(tests, forced_paths, 0, 2 * (int)(sizeof FORCED / sizeof *FORCED));
     tcase_add_loop_test(tests, forced_paths_give_the_same_bits_on_any_threads, 0,

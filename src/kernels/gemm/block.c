@@ -65,14 +65,15 @@ static void sweep_down(const struct block *block, const struct gemm *g, struct p
     VARIANT(mopa_sweep_down)(g, a, b, p->c_triangle, s, block->schedule.prefetch == PREFETCH_B);
 }
 
-/* In A A', a block that holds all of A can read B from A's panels. */
+/* In A A', a block that holds all of A can read B from A's panels. With little depth,
+ * the narrower tiles that those make would cost more than packing B. */
 static bool b_is_a(const struct block *block)
 {
     const struct product *p = &block->product;
     const struct view *a = &p->gemm.a, *b = &p->gemm.b;
     return p->a_panels.packing == PACK_NOW && p->b_panels.packing == PACK_NOW &&
            a->data == b->data && a->stride == b->stride && a->step == b->step &&
-           p->gemm.n <= p->gemm.m && p->a_form.structure == GENERAL &&
+           p->gemm.n <= p->gemm.m && p->gemm.k > 3 && p->a_form.structure == GENERAL &&
            p->b_form.structure == GENERAL &&
            !(block->next && block->next->b_panels.packing == PACKED);
 }

@@ -36,7 +36,9 @@ INLINE enum method direct_method(const struct gemm *g, bool triangle)
         .reals = REALS,
         .a = {g->a.stride == 1 ? 0 : TRANSPOSE_COST, 0, g->a.step == 1 ? 0 : NEVER},
         .b = {g->b.stride == 1 && g->m <= STRIP_LENGTH ? 0 : NEVER, 0, g->b.step == 1 ? 0 : NEVER},
-        .transposing_c = TRANSPOSE_COST,
+        /* A column of C that is one segment goes straight from a transposed vector. */
+        .transposing_c =
+            !IS_COMPLEX && SEGMENTS > 1 && g->m == SEGMENT_LANES ? MOVE_COST + 1 : TRANSPOSE_COST,
         .triangle = triangle};
     return cheapest_method(g, &costs);
 }

@@ -100,7 +100,8 @@ INLINE void sum_depth(sums sum, int rows, int columns, const struct gemm *g, str
     if (PREFETCHES && columns == DOT_COLUMNS && s && s->streams == PREFETCH_B)
         l = accumulate_streaming(each[0], rows, columns, g, l, s, DOT_COLUMNS, g->b.stride);
     ROLLED
-    for (; l + LANES <= depth; l += LANES) accumulate(each[0], rows, columns, g, l, LANES);
+    for (const ptrdiff_t whole = depth & -LANES; l < whole; l += LANES)
+        accumulate(each[0], rows, columns, g, l, LANES);
     if (l < depth) accumulate(each[0], rows, columns, g, l, (depth - l) & (LANES - 1));
     UNROLLED
     for (int i = 0; i < columns * SUM_ROWS; i++) {
@@ -170,7 +171,7 @@ static void (*const TILES[DOT_ROWS][DOT_COLUMNS])(const struct gemm *,
 
 INLINE void place(struct gemm *tile, const struct gemm *g, ptrdiff_t i, ptrdiff_t j)
 {
-    tile->m = min(DOT_ROWS, g->m - i);
+    tile->m = next_piece(g->m - i, DOT_ROWS);
     tile->n = next_piece(g->n - j, DOT_COLUMNS);
     tile->a.data = (const scalar *)g->a.data + i * g->a.stride;
     tile->b.data = (const scalar *)g->b.data + j * g->b.stride;
@@ -187,7 +188,7 @@ static NOINLINE void run_triangle(const struct gemm *g, struct triangle triangle
 {
     struct gemm tile = *g;
     for (ptrdiff_t j = 0; j < g->n; j += tile.n) {
-        for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS) {
+        for (ptrdiff_t i = 0; i < g->m; i += tile.m) {
             place(&tile, g, i, j);
             const enum overlap overlap = overlap_of(triangle_at(triangle, i, j), tile.m, tile.n);
             if (overlap == INSIDE) run_tile(&tile, s);
@@ -196,7 +197,8 @@ static NOINLINE void run_triangle(const struct gemm *g, struct triangle triangle
             struct gemm whole = tile;
             whole.c = results;
             whole.ldc = DOT_ROWS;
-            const struct saved_beta beta = replace_beta(&whole, s, 0);
+            struct saved_beta beta;
+            replace_beta(&whole, s, 0, &beta);
             run_tile(&whole, s);
             restore_beta(&whole, s, &beta);
             VARIANT(mopa_add_triangle)(tile.c, g->ldc, results, DOT_ROWS, extent_of(tile.m, tile.n),
@@ -215,7 +217,7 @@ unsigned VARIANT(mopa_dots)(const struct gemm *g, struct triangle triangle, stru
         run_triangle(g, triangle, s);
     } else if (streams ? s->streams == PREFETCH_A : g->m >= g->n) {
         if (streams) s->pace = SHORTEST_LINE / ceil_div(g->n, DOT_COLUMNS);
-        for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS) {
+        for (ptrdiff_t i = 0; i < g->m; i += tile.m) {
             if (streams) s->ahead = (const char *)g->a.data + (i + DOT_ROWS) * g->a.stride * SIZE;
             for (ptrdiff_t j = 0; j < g->n; j += tile.n) place(&tile, g, i, j), run_tile(&tile, s);
         }
@@ -224,8 +226,7 @@ unsigned VARIANT(mopa_dots)(const struct gemm *g, struct triangle triangle, stru
         for (ptrdiff_t j = 0; j < g->n; j += tile.n) {
             if (streams)
                 s->ahead = (const char *)g->b.data + (j + DOT_COLUMNS) * g->b.stride * SIZE;
-            for (ptrdiff_t i = 0; i < g->m; i += DOT_ROWS)
-                place(&tile, g, i, j), run_tile(&tile, s);
+            for (ptrdiff_t i = 0; i < g->m; i += tile.m) place(&tile, g, i, j), run_tile(&tile, s);
         }
     }
     return PATH_DOT;

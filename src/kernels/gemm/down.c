@@ -54,6 +54,7 @@ void VARIANT(mopa_add_triangle)(scalar *c, ptrdiff_t ldc, const scalar *sums, pt
 /* Some columns of C, of one tile's width, and the panel of B for them. */
 struct tile_column {
     const struct gemm *g;
+    struct gemm *stacked; /* a copy for tiles that are summed on the stack */
     const scalar *b;
     scalar *c;
     ptrdiff_t columns;
@@ -68,14 +69,13 @@ INLINE void crossing_tile(const struct tile_column *p, const scalar *a, ptrdiff_
     _Alignas(64) scalar sums[MOST_COLUMNS * TILE_ROWS];
     const ptrdiff_t top = max(meets.from, 0) & -VECTOR_ROWS;
     const ptrdiff_t count = min(vectors_for(meets.to) * VECTOR_ROWS, rows) - top;
-    struct gemm tile = *p->g;
-    tile.ldc = TILE_ROWS;
     const bool fetch_c = s->fetch_c;
-    const struct saved_beta beta = replace_beta(&tile, s, 0);
+    struct saved_beta beta;
+    replace_beta(p->stacked, s, 0, &beta);
     s->fetch_c = false;
-    run_tiles(&tile, a + top, p->b, sums, count, p->columns, s);
+    run_tiles(p->stacked, a + top, p->b, sums, count, p->columns, s);
     s->fetch_c = fetch_c;
-    restore_beta(&tile, s, &beta);
+    restore_beta(p->stacked, s, &beta);
     VARIANT(mopa_add_triangle)(p->c + i + top, p->g->ldc, sums, TILE_ROWS,
                                extent_of(count, p->columns), triangle_at(p->triangle, i + top, 0),
                                &beta.factor);
@@ -97,7 +97,12 @@ INLINE void sweep_column(const struct tile_column *p, struct paneling a, struct 
             crossing_tile(p, panel, i, rows, (struct range){meets.from - i, meets.to - i}, s);
         } else {
             if (rows == TILE_ROWS) tiles = (inside.to - i) / TILE_ROWS;
-            run_tiles(g, panel, p->b, p->c + i, tiles * rows, p->columns, s);
+            if (tiles > 1 && g->k < SHALLOW && s->prefetch.runs == 0)
+                VARIANT(mopa_tiles)
+                [KIND_SHALLOW][p->columns - 1](g, panel, p->b, p->c + i,
+                                               extent_of(tiles * rows, p->columns), s);
+            else
+                run_tiles(g, panel, p->b, p->c + i, tiles * rows, p->columns, s);
         }
         i += tiles * rows;
         panel += tiles * a.stride;
@@ -119,6 +124,8 @@ void VARIANT(mopa_sweep_down)(const struct gemm *g, struct paneling a, struct pa
 {
     const ptrdiff_t most = columns_for(min(a.width, g->m));
     const scalar *b_panel = g->b.data;
+    struct gemm stacked;
+    if (triangle.uplo != WHOLE) stacked = *g, stacked.ldc = TILE_ROWS;
     s->a_hop = a.stride;
     s->c_ahead = g->k < SHORT_DEPTH ? TILES_AHEAD * TILE_ROWS : 0;
     if (fetch_b)
@@ -127,8 +134,11 @@ void VARIANT(mopa_sweep_down)(const struct gemm *g, struct paneling a, struct pa
         const ptrdiff_t start = j, end = min(j + b.width, g->n);
         if (fetch_b) start_prefetch(&s->prefetch, b_panel + b.stride);
         while (j < end) {
-            const struct tile_column p = {g, b_panel + (j - start) * g->b.stride,
-                                          (scalar *)g->c + j * g->ldc, next_piece(end - j, most),
+            const struct tile_column p = {g,
+                                          &stacked,
+                                          b_panel + (j - start) * g->b.stride,
+                                          (scalar *)g->c + j * g->ldc,
+                                          next_piece(end - j, most),
                                           triangle_at(triangle, 0, j)};
             if (s->fetch_c) prefetch_top(&p, s->c_ahead + TILE_ROWS);
             sweep_column(&p, a, s);

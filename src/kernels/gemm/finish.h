@@ -55,18 +55,25 @@ struct saved_beta {
     double real_part;
 };
 
-INLINE struct saved_beta replace_beta(struct gemm *g, struct sweep *s, int beta)
+/* Member by member: a whole factor is copied as vectors, which wait for the stores of its flags. */
+INLINE void copy_factor(struct factor *to, const struct factor *from)
 {
-    const struct saved_beta saved = {beta_of(g, s), g->beta};
+    to->by.direct = from->by.direct, to->by.crossed = from->by.crossed;
+    to->is_complex = from->is_complex, to->is_zero = from->is_zero, to->is_one = from->is_one;
+}
+
+INLINE void replace_beta(struct gemm *g, struct sweep *s, int beta, struct saved_beta *saved)
+{
+    const struct factor old = beta_of(g, s), replacement = real_factor(beta);
+    if (saved) copy_factor(&saved->factor, &old), saved->real_part = g->beta;
     g->beta = beta;
-    if (IS_COMPLEX) s->beta = real_factor(beta);
-    return saved;
+    if (IS_COMPLEX) copy_factor(&s->beta, &replacement);
 }
 
 INLINE void restore_beta(struct gemm *g, struct sweep *s, const struct saved_beta *saved)
 {
     g->beta = saved->real_part;
-    if (IS_COMPLEX) s->beta = saved->factor;
+    if (IS_COMPLEX) copy_factor(&s->beta, &saved->factor);
 }
 
 /* Adds what an imaginary part makes of v. A factor without one leaves an infinity as it is. */

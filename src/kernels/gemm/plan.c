@@ -75,12 +75,11 @@ static struct operand_cost cost_of(const struct planner *p, struct view x, const
                                                          : TRANSPOSE_COST};
 }
 
-/* Whether dot products prefetch the larger operand. The hardware does better by itself against one
- * or two vectors, and on an operand that stays in L3. */
+/* Whether dot products prefetch the larger operand. The hardware does better by itself on one that
+ * stays in L3, and on the many columns of B in a tile that has only two rows. */
 static bool dots_stream(const struct planner *p, const struct gemm *g)
 {
-    return p->wide && (g->m >= g->n ? g->a.step : g->b.step) == 1 &&
-           min(g->m, g->n) * p->reals > 2 &&
+    return p->wide && (g->m >= g->n ? g->a.step : g->b.step) == 1 && g->m * p->reals > 2 &&
            bytes_of(p, max(g->m, g->n), g->k) > p->tuning->vector_cached / 2 &&
            max(g->m, g->n) > THIN;
 }

@@ -20,7 +20,7 @@ static NOINLINE unsigned packed_triangle(const struct product *p, struct sweep *
                                    ? g->m
                                    : STACK_ELEMENTS / (width * block.k) * width;
         block.b.data = (const scalar *)g->b.data + l * g->b.step;
-        if (l > 0) replace_beta(&block, s, 1);
+        if (l > 0) replace_beta(&block, s, 1, NULL);
         for (ptrdiff_t i = 0; i < g->m; i += most) {
             const scalar *from = (const scalar *)g->a.data + i * g->a.stride + l * g->a.step;
             block.m = min(most, g->m - i);
@@ -49,7 +49,8 @@ static NOINLINE unsigned tiny_triangle(const struct product *p, struct sweep *s)
     _Alignas(64) scalar sums[TINY_SIDE * TINY_LD];
     const struct gemm *g = &p->gemm;
     struct gemm whole = *g;
-    const struct saved_beta beta = replace_beta(&whole, s, 0);
+    struct saved_beta beta;
+    replace_beta(&whole, s, 0, &beta);
     whole.c = sums;
     whole.ldc = TINY_LD;
     const unsigned path = VARIANT(mopa_without_plan)(&whole, IS_COMPLEX ? s : NULL);

@@ -194,8 +194,7 @@ INLINE void prefetch_c(const struct tile *t, const scalar *c, ptrdiff_t ldc)
     }
 }
 
-INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, const scalar *b,
-                          scalar *c, struct sweep *s)
+INLINE struct tile placed(struct tile t, const struct gemm *g, const scalar *a, const scalar *b)
 {
     t.a = (const char *)a;
     t.a_stride = g->a.stride;
@@ -204,6 +203,33 @@ INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, 
     t.b_step = g->b.step * SIZE;
     t.b = (const char *)b;
     t.b4 = t.b + 4 * t.b_stride.once;
+    return t;
+}
+
+/* It works on copies, which no store to C can change, so all but the sums is done once. */
+INLINE void sweep_shallow(struct tile t, const struct gemm *g, const scalar *a, const scalar *b,
+                          scalar *c, const struct sweep *s)
+{
+    const struct gemm own = *g;
+    const ptrdiff_t hop = s->a_hop * SIZE, ahead = s->c_ahead;
+    const bool fetch_c = s->fetch_c;
+    t = placed(t, &own, a, b);
+    ROLLED
+    for (const scalar *const end = c + t.rows; c < end; c += TILE_ROWS, t.a += hop) {
+        if (fetch_c) prefetch_c(&t, c + ahead, own.ldc);
+        struct tile here = t;
+        sums sum[1];
+        clear(&t, sum, 1);
+        if (own.k < 1) __builtin_unreachable();
+        run_steps(&here, sum, 1, own.k);
+        finish(&t, sum[0], &own, (char *)c, s);
+    }
+}
+
+INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, const scalar *b,
+                          scalar *c, struct sweep *s)
+{
+    t = placed(t, g, a, b);
     sums sum[GROUP];
     if (t.streaming && !s) __builtin_unreachable();
     if (t.full && s && s->fetch_c) prefetch_c(&t, c + s->c_ahead, g->ldc);
@@ -212,7 +238,8 @@ INLINE void multiply_tile(struct tile t, const struct gemm *g, const scalar *a, 
         run_stream(&t, sum[0], g->k, s->ahead, s->pace);
         s->ahead += s->skip;
         s->prefetch.ran = true;
-    } else if (!t.transposing && 2 * sums_of(&t) <= BUSY_SUMS && g->k >= 8 && !(s && s->in_order))
+    } else if (!t.transposing && 2 * sums_of(&t) <= BUSY_SUMS &&
+               g->k >= (t.full && s ? SHALLOW : 8) && !(s && s->in_order))
         run_depth(&t, sum, sums_of(&t) * GROUP <= BUSY_SUMS ? GROUP : 2, g->k, s);
     else
         run_depth(&t, sum, 1, g->k, s);
@@ -238,7 +265,12 @@ INLINE unsigned sweep(int kind, int columns, const struct gemm *g, const scalar 
                            .streaming = streaming,
                            .transposing = transposing,
                            .rows = left.rows,
-                           .last = (full || streaming ? TILE_ROWS : left.rows) - VECTOR_ROWS};
+                           .last = (kind >= KIND_FULL && !transposing ? TILE_ROWS : left.rows) -
+                                   VECTOR_ROWS};
+    if (kind == KIND_SHALLOW) {
+        sweep_shallow(t, g, a, b, c, s);
+        return PATH_DIRECT;
+    }
     for (;;) {
         multiply_tile(t, g, a, b, c, s);
         if (full && s && left.rows > TILE_ROWS) {
@@ -272,7 +304,7 @@ INLINE unsigned sweep(int kind, int columns, const struct gemm *g, const scalar 
 #endif
 #define FIVE_KINDS(F, a, b, c, d, e)                                                               \
     EACH_COUNT(F, a) EACH_COUNT(F, b) EACH_COUNT(F, c) EACH_COUNT(F, d) EACH_COUNT(F, e)
-#define EACH_TILE(F) FIVE_KINDS(F, 0, 1, 2, 3, 4) FIVE_KINDS(F, 5, 6, 7, 8, 9)
+#define EACH_TILE(F) FIVE_KINDS(F, 0, 1, 2, 3, 4) FIVE_KINDS(F, 5, 6, 7, 8, 9) EACH_COUNT(F, 10)
 
 #define INSTANCE(kind, columns)                                                                    \
     static inline unsigned tile_##kind##_##columns(const struct gemm *g, const scalar *a,          \

@@ -29,9 +29,13 @@ enum {
     KIND_PART = 0,        /* fewer rows than a vector */
     KIND_FULL = 5,        /* exactly TILE_ROWS */
     KIND_STREAMING = 6,   /* the same, of an A that comes straight from memory */
-    KIND_TRANSPOSING = 7, /* plus a kind up to TRANSPOSING_VECTORS: A has step 1, not stride 1 */
-    KINDS = 10
+    KIND_SHALLOW = 7,     /* the same, only down, and less deep than SHALLOW */
+    KIND_TRANSPOSING = 8, /* plus a kind up to TRANSPOSING_VECTORS: A has step 1, not stride 1 */
+    KINDS = 11
 };
+
+/* With fewer depth steps, starting a full tile takes a large part of its time. */
+enum { SHALLOW = 8 * TILE_VECTORS };
 
 /* Alpha or beta. */
 struct factor {
