@@ -70,14 +70,15 @@ INLINE two_doubles two_squares(const float *p, ptrdiff_t second)
     return v * v;
 }
 
-/* Two reals at a time is as quick as a kernel if there are few, or if they are the parts of strided
- * elements. */
+/* Short vectors go two reals at a time. Long strided complex ones take a pass for each part. */
 INLINE double squares(ptrdiff_t n, const scalar *x, ptrdiff_t incx)
 {
     const float *p = (const float *)x;
     if (incx == 1 ? n >= 16 / REALS : !IS_COMPLEX && n >= 32)
         return mopa_wide_dot(n * REALS, p, incx, p, incx);
     const ptrdiff_t second = IS_COMPLEX ? 1 : incx, next = 2 * incx;
+    if (IS_COMPLEX && n >= 256)
+        return mopa_wide_dot(n, p, next, p, next) + mopa_wide_dot(n, p + 1, next, p + 1, next);
     two_doubles sum = {0}, other = {0};
     ROLLED
     for (n *= REALS; n >= 4; n -= 4, p += 2 * next) {

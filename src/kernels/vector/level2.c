@@ -337,8 +337,8 @@ static NOINLINE void diagonal_solve(struct matrix shape, struct triangular t)
 
 void VARIANT(mopa_trmv_trsv)(const struct matrix *shape, const struct triangular *t)
 {
-    if (IS_COMPLEX && WIDTH > 1 && t->solve && shape->below + shape->above == 0 && t->incx == 1 &&
-        !t->unit)
+    const bool diagonal = IS_COMPLEX && WIDTH > 1 && shape->below + shape->above == 0;
+    if (diagonal && t->solve && !t->unit && t->incx == 1 && shape->n >= WIDTH)
         diagonal_solve(*shape, *t);
     else if (t->solve)
         t->transposed ? trsv_transposed(shape, t) : trsv(shape, t);
