@@ -100,12 +100,16 @@ static ptrdiff_t scratch_floats(const struct ggml_tensor *op, int threads)
     return round_up(scratch_rows(op, threads) * (op->src[1]->ne[0] + op->ne[0]), LONGEST_LINE);
 }
 
+/* OpenMP may give ggml fewer threads than it planned for, and those may need more between them. */
 size_t work_bytes(const struct ggml_tensor *op, int threads)
 {
     const size_t board = LONGEST_LINE + sizeof(struct board);
     if (op->op == GGML_OP_MUL_MAT) return board;
-    return board + threads * scratch_floats(op, threads) * sizeof(float) +
-           op->src[0]->ne[2] * sizeof(struct group) + op->ne[1] * op->ne[2] * sizeof(int);
+    ptrdiff_t floats = 0;
+    for (int given = 1; given <= threads; given++)
+        floats = max(floats, given * scratch_floats(op, given));
+    return board + floats * sizeof(float) + op->src[0]->ne[2] * sizeof(struct group) +
+           op->ne[1] * op->ne[2] * sizeof(int);
 }
 
 /* A token has a row of x for each of its experts, or one for all. */

@@ -210,6 +210,28 @@ START_TEST(experts_get_their_own_rows)
 }
 END_TEST
 
+START_TEST(fewer_threads_than_planned_stay_within_the_work_buffer)
+{
+    enum { TOKENS = 512, DEPTH = 32, FEW_OUTPUTS = 16 };
+    const struct weights w = new_weights(GGML_TYPE_Q4_0, DEPTH, FEW_OUTPUTS, 2);
+    struct ggml_tensor *x = new_input(GGML_TYPE_F32, DEPTH, 1, TOKENS, 1);
+    struct ggml_tensor *ids = new_input(GGML_TYPE_I32, 1, TOKENS, 1, 1);
+    for (int t = 0; t < TOKENS; t++) ((int32_t *)ids->data)[t] = t % 2;
+    struct ggml_tensor *y = ggml_mul_mat_id(graph_context, w.tensor, x, ids);
+    ggml_backend_alloc_ctx_tensors(graph_context, backend);
+    struct ggml_cgraph *graph = ggml_new_graph(graph_context);
+    ggml_build_forward_expand(graph, y);
+    struct ggml_cplan plan = ggml_graph_plan(graph, 7, NULL);
+    plan.work_data = guarded_alloc(plan.work_size, GUARD_AFTER);
+    plan.n_threads = 2;
+    capture_begin();
+    ck_assert_int_eq(ggml_graph_compute(graph, &plan), GGML_STATUS_SUCCESS);
+    ck_assert_int_eq(calls_in(capture_end()), 2);
+    assert_row(w.tensor->type, w.bytes + w.tensor->nb[2], FEW_OUTPUTS, DEPTH,
+               row_at(x, 0, TOKENS - 1, 0), row_at(y, 0, TOKENS - 1, 0));
+}
+END_TEST
+
 /* Newer versions of ggml allow this. */
 START_TEST(a_slot_without_an_expert_gives_zeros)
 {
@@ -342,6 +364,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, x_may_be_any_view_with_contiguous_rows);
     tcase_add_test(tests, products_run_on_ggml_s_threads_within_the_cap);
     tcase_add_loop_test(tests, experts_get_their_own_rows, 0, 18);
+    tcase_add_test(tests, fewer_threads_than_planned_stay_within_the_work_buffer);
     tcase_add_test(tests, a_slot_without_an_expert_gives_zeros);
     tcase_add_loop_test(tests, ggml_does_what_mopa_cannot, 0, 3);
     tcase_add_loop_test(tests, no_write_leaves_a_stale_copy, 0, 4);
