@@ -92,7 +92,7 @@ bool is_ours(const ggml_tensor *tensor)
 
 bool runs_on_mopa(const ggml_tensor *op)
 {
-    return is_ours(op->src[0]) && handles_of(op->src[0]) && is_layer(op);
+    return is_ours(op->src[0]) && handle_of(op->src[0], 0) && is_layer(op);
 }
 
 bool is_only_a_view(const ggml_tensor *op)

@@ -86,7 +86,7 @@ static void run_dense(void *argument)
     int64_t ldx = 0, ldy = 0;
     const int64_t rows = min(even_rows(x, &ldx), even_rows(y, &ldy));
     for (int64_t row = 0; row < y->ne[1] * y->ne[2] * y->ne[3]; row += rows)
-        multiply(*handles_of(y->src[0]), rows, row_of(x, row), ldx, row_of(y, row), ldy);
+        multiply(handle_of(y->src[0], 0), rows, row_of(x, row), ldx, row_of(y, row), ldy);
 }
 
 /* An expert's rows of x are gathered, and those of y scattered, so many at a time by one thread. */
@@ -122,7 +122,7 @@ static const float *input_of(const struct ggml_tensor *op, int choice)
 static void run_group(const struct board *board, struct group group, float *x, ptrdiff_t most)
 {
     const struct ggml_tensor *op = board->op;
-    const mopa_packed *w = handles_of(op->src[0])[group.expert];
+    const mopa_packed *w = handle_of(op->src[0], group.expert);
     const int64_t inputs = op->src[1]->ne[0], outputs = op->ne[0];
     const int *choices = board->choices + group.first;
     if (group.rows == 1) {

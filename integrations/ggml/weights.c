@@ -18,10 +18,17 @@ static const mopa_format FORMAT_OF[GGML_TYPE_COUNT] = {
     [GGML_TYPE_Q4_K] = MOPA_Q4_K,  [GGML_TYPE_Q5_K] = MOPA_Q5_K, [GGML_TYPE_Q6_K] = MOPA_Q6_K,
     [GGML_TYPE_MXFP4] = MOPA_MXFP4};
 
+/* Experts are packed as one matrix where their panels allow. One allocation for each would pass
+ * Linux's limit on a process's mappings in the largest models. */
+struct matrix {
+    mopa_packed *owned;    /* with the first of those that were packed together */
+    struct prepacked rows; /* its own part of that */
+};
+
 /* A tensor's `extra`. */
 struct weights {
     struct weights *next;
-    mopa_packed **handles;
+    struct matrix *handles;
     int64_t matrices;
     bool plain;
 };
@@ -40,8 +47,8 @@ bool is_packable(const struct ggml_tensor *t)
 
 static void drop_handles(struct weights *w)
 {
-    for (int64_t i = 0; w->handles && i < w->matrices; i++) mopa_packed_free(w->handles[i]);
-    free((void *)w->handles);
+    for (int64_t i = 0; w->handles && i < w->matrices; i++) mopa_packed_free(w->handles[i].owned);
+    free(w->handles);
     w->handles = NULL;
 }
 
@@ -87,9 +94,10 @@ void store_free(struct store *store)
     free(store);
 }
 
-mopa_packed *const *handles_of(const struct ggml_tensor *tensor)
+const mopa_packed *handle_of(const struct ggml_tensor *tensor, int64_t matrix)
 {
-    return tensor->view_src || !tensor->extra ? NULL : ((struct weights *)tensor->extra)->handles;
+    const struct weights *w = tensor->view_src ? NULL : tensor->extra;
+    return w && w->handles ? (const void *)&w->handles[matrix].rows : NULL;
 }
 
 /* Undoes the interleaving that layout.h describes. */
@@ -130,7 +138,7 @@ bool make_plain(const struct ggml_tensor *tensor, bool for_writing)
     pthread_mutex_lock(&lock);
     if (!w->plain && commit(t->data, host.ggml_nbytes(t))) {
         for (int64_t i = 0; w->handles && i < w->matrices; i++)
-            unpack((uint8_t *)t->data + i * t->nb[2], (const void *)w->handles[i]);
+            unpack((uint8_t *)t->data + i * t->nb[2], &w->handles[i].rows);
         w->plain = true;
     }
     const bool plain = w->plain;
@@ -172,11 +180,22 @@ static void pack(void *argument)
     struct weights *w = t->extra;
     const mopa_format format = FORMAT_OF[t->type];
     const mopa_int inputs = (mopa_int)t->ne[0], outputs = (mopa_int)t->ne[1];
-    w->handles = (mopa_packed **)calloc((size_t)w->matrices, sizeof *w->handles);
-    for (int64_t i = 0; w->handles && i < w->matrices; i++) {
-        w->handles[i] = mopa_linear_pack(format, format, outputs, inputs,
-                                         upload->from + i * t->nb[2], inputs, NULL);
-        if (!w->handles[i]) drop_handles(w);
+    const bool together = outputs % PANEL_ROWS == 0 && outputs * w->matrices <= INT_MAX;
+    const int64_t each = together ? w->matrices : 1;
+    w->handles = calloc((size_t)w->matrices, sizeof *w->handles);
+    for (int64_t first = 0; w->handles && first < w->matrices; first += each) {
+        w->handles[first].owned =
+            mopa_linear_pack(format, format, (mopa_int)(each * outputs), inputs,
+                             upload->from + first * t->nb[2], inputs, NULL);
+        const struct prepacked *all = (const void *)w->handles[first].owned;
+        if (!all) drop_handles(w);
+        for (int64_t i = 0; all && i < each; i++) {
+            struct prepacked *rows = &w->handles[first + i].rows;
+            *rows = *all;
+            rows->extent = outputs;
+            rows->panels.data =
+                panel_start(&all->panels, all->type, SIDE_A, i * outputs / PANEL_ROWS, 0);
+        }
     }
 }
 

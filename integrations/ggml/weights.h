@@ -26,7 +26,7 @@ bool write_weights(const struct ggml_tensor *tensor, const void *from, size_t of
 bool make_plain(const struct ggml_tensor *tensor, bool for_writing);
 
 /* NULL if it has none, as a view never does. */
-mopa_packed *const *handles_of(const struct ggml_tensor *tensor);
+const mopa_packed *handle_of(const struct ggml_tensor *tensor, int64_t matrix);
 
 #ifdef __cplusplus
 }

@@ -5,7 +5,7 @@
 #include "kernels/narrow/narrow.h"
 
 /* The rows of `w` are floats if `from_floats`, and otherwise of the type, with `scales` if the
- * caller has any. Returns one block for free(), or NULL if memory cannot be had. */
+ * caller has any. Returns NULL if memory cannot be had. */
 struct prepacked *mopa_pack_weights(enum type type, struct view w, bool from_floats,
                                     ptrdiff_t outputs, ptrdiff_t inputs, const float *scales);
 

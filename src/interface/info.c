@@ -1,7 +1,6 @@
 /* Mopa's own calls that depend on no element type. */
-#include <stdlib.h>
-
 #include "config/text.h"
+#include "gemm/prepack.h"
 #include "mopa.h"
 #include "runtime/runtime.h"
 
@@ -17,4 +16,4 @@ void MOPA_SYMBOL(mopa_set_message_handler)(void (*handler)(const char *message))
     mopa_redirect_messages(handler);
 }
 
-void MOPA_SYMBOL(mopa_packed_free)(mopa_packed *packed) { free(packed); }
+void MOPA_SYMBOL(mopa_packed_free)(mopa_packed *packed) { mopa_free_prepacked((void *)packed); }

@@ -186,11 +186,12 @@ END_TEST
  */
 START_TEST(experts_get_their_own_rows)
 {
-    enum { EXPERTS = 14, USED = 4, FEW_OUTPUTS = 17 };
+    enum { EXPERTS = 14, USED = 4 };
+    const int outputs = _i % 2 ? 17 : 32; /* packed apart, or together */
     const int tokens = (int[]){1, 5, emulated() ? 70 : 600}[_i % 3], slots = _i / 3 % 2 ? USED : 1;
     const int threads = (int[]){1, 3, 4}[_i / 6];
     mopa_set_sme_units(2);
-    const struct weights w = new_weights(GGML_TYPE_MXFP4, 64, FEW_OUTPUTS, EXPERTS);
+    const struct weights w = new_weights(GGML_TYPE_MXFP4, 64, outputs, EXPERTS);
     struct ggml_tensor *x = new_input(GGML_TYPE_F32, 64, slots, tokens, 1);
     struct ggml_tensor *ranks = new_input(GGML_TYPE_I32, EXPERTS, tokens, 1, 1);
     int32_t(*const ids)[EXPERTS] = ranks->data;
@@ -205,7 +206,7 @@ START_TEST(experts_get_their_own_rows)
     ck_assert(log_has_path(log, "streaming") == (expects_sme() && tokens > 5));
     for (int t = 0; t < tokens; t++)
         for (int s = 0; s < USED; s++)
-            assert_row(w.tensor->type, w.bytes + ids[t][s] * w.tensor->nb[2], FEW_OUTPUTS, 64,
+            assert_row(w.tensor->type, w.bytes + ids[t][s] * w.tensor->nb[2], outputs, 64,
                        row_at(x, s % slots, t, 0), row_at(y, s, t, 0));
 }
 END_TEST
