@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <map>
 #include <mutex>
 #include <new>
@@ -66,8 +65,7 @@ class allowance
     static size_t usable()
     {
         size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-        size_t container = 0;
-        if (std::ifstream("/sys/fs/cgroup/memory.max") >> container)
+        if (const size_t container = mopa_private_memory_limit())
             bytes = std::min(bytes, container);
         rlimit own{};
         if (getrlimit(RLIMIT_DATA, &own) == 0) bytes = std::min<size_t>(bytes, own.rlim_cur);
@@ -76,7 +74,7 @@ class allowance
         return bytes;
     }
 
-    const size_t limit = usable() / 4 * 3;
+    const size_t limit = usable() / 2; // the rest is for ggml's copies, caches and buffers
     size_t held = 0, promised = 0;
     std::map<std::string, size_t> promises;
     std::mutex lock;

@@ -24,6 +24,9 @@ void mopa_describe_l1(struct cpu *cpu, ptrdiff_t line, ptrdiff_t ways);
 /* The tightest CPU quota on this process's cgroups, rounded up to whole CPUs; 0 if none. */
 int mopa_cgroup_quota(read_fn *read);
 
+/* Likewise their limit on memory, in bytes. */
+ptrdiff_t mopa_cgroup_memory(read_fn *read);
+
 /* The running system's files or, on Apple's, its sysctls. */
 read_fn mopa_read_system;
 

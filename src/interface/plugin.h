@@ -1,4 +1,4 @@
-/* What libggml-mopa asks libmopa about the block formats. It is exported, but private to those
+/* What libggml-mopa asks libmopa. It is exported, but private to those
  * two. */
 #pragma once
 #include <stdbool.h>
@@ -14,6 +14,9 @@ struct block_kernels {
 };
 
 __attribute__((visibility("default"))) struct block_kernels mopa_private_block_kernels(void);
+
+/* The bytes that the cgroups allow this process; 0 if they set no limit. */
+__attribute__((visibility("default"))) size_t mopa_private_memory_limit(void);
 
 #ifdef __cplusplus
 }

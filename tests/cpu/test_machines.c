@@ -288,6 +288,21 @@ START_TEST(cgroup_quota)
 }
 END_TEST
 
+START_TEST(cgroup_memory)
+{
+    static const struct fact limits[][FACTS] = {
+        {{GROUPS, "0::/a/b\n"},
+         {"/sys/fs/cgroup/a/b/memory.max", "max\n"},
+         {"/sys/fs/cgroup/a/memory.max", "8589934592\n"}},
+        {{GROUPS, "4:cpu:/\n3:memory:/job\n"},
+         {"/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "8589934592\n"},
+         {"/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n"}},
+        {{GROUPS, "0::/\n"}, {"/sys/fs/cgroup/memory.max", "max\n"}}};
+    own = limits[_i];
+    ck_assert_int_eq(mopa_cgroup_memory(read_fact), _i < 2 ? INT64_C(8) << 30 : 0);
+}
+END_TEST
+
 static bool read_neon_sysctl(const char *name, char *text, size_t capacity)
 {
     return strstr(
@@ -389,6 +404,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, linux_caches_are_the_big_core_s_and_default_when_garbled);
     tcase_add_loop_test(tests, kinds_of_core, 0, COUNT_OF(KINDS));
     tcase_add_loop_test(tests, cgroup_quota, 0, COUNT_OF(QUOTAS));
+    tcase_add_loop_test(tests, cgroup_memory, 0, 3);
     tcase_add_test(tests, neon_extensions);
     tcase_add_loop_test(tests, x86_features_and_caches, 0, COUNT_OF(X86S));
     tcase_add_test(tests, both_kinds_of_core_describe_a_hybrid_chip_alike);

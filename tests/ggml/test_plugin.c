@@ -322,17 +322,17 @@ START_TEST(it_asks_only_for_weights_that_it_multiplies_by)
 }
 END_TEST
 
-/* Weights of a tenth of the machine's memory each, asked about twice. */
+/* Weights of a ninth of the machine's memory each, asked about twice. */
 START_TEST(a_model_beyond_the_memory_stays_partly_with_ggml)
 {
-    const int outputs = (int)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 10 /
+    const int outputs = (int)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 9 /
                               (long)ggml_row_size(GGML_TYPE_Q8_0, 4096));
     bool wanted[2][8];
     for (int pass = 0; pass < 2; pass++)
         for (int i = 0; i < 8; i++)
             wanted[pass][i] =
                 is_wanted((char[]){(char)('a' + i), 0}, GGML_TYPE_Q8_0, outputs, GGML_OP_MUL_MAT);
-    ck_assert(!wanted[0][7]);
+    ck_assert(!wanted[0][4]);
     ck_assert_mem_eq(wanted[0], wanted[1], sizeof *wanted);
     ck_assert(is_wanted("small", GGML_TYPE_Q8_0, 16, GGML_OP_MUL_MAT));
 }

@@ -26,7 +26,7 @@ fortran="([isdcz][a-z0-9]+(_batch(_strided)?)?|lsame|xerbla(_array)?)_"
 
 none "declared but not exported" "$(comm -13 <(echo "$exported") <(echo "$declared"))"
 none "exported but not public" "$(comm -23 <(echo "$exported") <(echo "$declared") |
-    grep -vxE "($fortran|RowMajorStrg|CBLAS_CallFromC|mopa_private_(set_host|work_as_team|block_kernels))$suffix" || true)"
+    grep -vxE "($fortran|RowMajorStrg|CBLAS_CallFromC|mopa_private_(set_host|work_as_team|block_kernels|memory_limit))$suffix" || true)"
 none "in one library only" "$(comm -3 <(echo "$exported") <(symbols --syms "$static" defined | grep -E "$suffix\$"))"
 # Another library in the process could answer such a call, perhaps with other integers.
 none "called by its exported name" "$(readelf -Wr "$shared" | awk '{ print $5 }' | sort -u |
