@@ -192,6 +192,16 @@ START_TEST(weights_from_floats)
 }
 END_TEST
 
+START_TEST(small_weights_from_floats_meet_large_activations)
+{
+    float w[64], x[64];
+    for (int l = 0; l < 64; l++) w[l] = 1e-3F, x[l] = 1e37F;
+    mopa_packed *packed = mopa_linear_pack(MOPA_Q8_0, MOPA_F32, 1, 64, w, 64, NULL);
+    ck_assert_float_eq_tol(run_one(packed, x, 64), 6.4e35F, 6.4e32F);
+    mopa_packed_free(packed);
+}
+END_TEST
+
 START_TEST(same_bits_on_any_threads)
 {
     enum { OUTPUTS = 100, INPUTS = 512, MOST_ROWS = 5 };
@@ -228,6 +238,7 @@ TCase *block_tests(void)
     tcase_add_loop_test(tests, activations_have_float_s_range, 0, BLOCK_FORMATS);
     tcase_add_test(tests, every_exponent_of_mxfp4);
     tcase_add_loop_test(tests, weights_from_floats, 0, 4);
+    tcase_add_test(tests, small_weights_from_floats_meet_large_activations);
     tcase_add_loop_test(tests, same_bits_on_any_threads, 0, BLOCK_FORMATS);
     return tests;
 }

@@ -12,7 +12,9 @@ static float scale_of(const float *row, ptrdiff_t count)
     const uint32_t bits = (uint32_t)largest_bits(row, count, true);
     const float most = float_of(bits);
     if (most == 0 || (most >= 0x1p-8F && most <= 0x1p18F)) return 1;
-    return float_of(bits < bits_of(0x1p-126F) ? bits_of(0x1p-126F) : bits & INFINITY_BITS);
+    /* Small rows grow no more than they must, since their sums grow with them. */
+    const float power = float_of(bits < bits_of(FLT_MIN) ? bits_of(FLT_MIN) : bits & INFINITY_BITS);
+    return most < 1 ? power * 0x1p6F : power;
 }
 
 /* Stores the block's factor, its largest value over `top`, and returns the values over that. A
