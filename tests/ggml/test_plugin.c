@@ -213,7 +213,7 @@ END_TEST
 
 START_TEST(fewer_threads_than_planned_stay_within_the_work_buffer)
 {
-    enum { TOKENS = 512, DEPTH = 32, FEW_OUTPUTS = 16 };
+    enum { TOKENS = 512, DEPTH = 2048, FEW_OUTPUTS = 16 };
     const struct weights w = new_weights(GGML_TYPE_Q4_0, DEPTH, FEW_OUTPUTS, 2);
     struct ggml_tensor *x = new_input(GGML_TYPE_F32, DEPTH, 1, TOKENS, 1);
     struct ggml_tensor *ids = new_input(GGML_TYPE_I32, 1, TOKENS, 1, 1);
