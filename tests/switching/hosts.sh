@@ -88,6 +88,13 @@ import torch
 torch.set_num_threads($threads)
 assert (torch.ones(500, 400) @ torch.ones(400, 300)).mean() == 400"
     done
+    expect "ssyevd m=50" "sgesdd m=50" -- mopa-run "$cache/torch/bin/python" -B -c "
+import torch
+torch.manual_seed(0)
+a = torch.randn(50, 50)
+w, v = torch.linalg.eigh(a + a.T)
+u, s, vt = torch.linalg.svd(a)
+assert max((v * w @ v.T - a - a.T).abs().max(), (u * s @ vt - a).abs().max()) < 1e-4"
 }
 
 "test_$2"
