@@ -23,6 +23,9 @@ INLINE bool is_slender(const struct gemm *g)
                     length = max(g->m, g->n);
     if (g->k <= mopa_tuning.tiny_depth && g->m <= TILE_ROWS && g->n <= columns_for(g->m))
         return true;
+    /* A few dot products are done in the time that planning them would take. */
+    if (g->a.step == 1 && g->b.step == 1 && thin <= 4 && length <= side / 8 && g->k <= 32 * side)
+        return true;
     return g->k <= side && thin <= side / 4 && length <= side * side / 4 &&
            length * (thin + g->k) <= 8 * side * side &&
            2 * length * thin * g->k <= side * side * side;
@@ -36,9 +39,10 @@ INLINE enum method direct_method(const struct gemm *g, bool triangle)
         .reals = REALS,
         .a = {g->a.stride == 1 ? 0 : TRANSPOSE_COST, 0, g->a.step == 1 ? 0 : NEVER},
         .b = {g->b.stride == 1 && g->m <= STRIP_LENGTH ? 0 : NEVER, 0, g->b.step == 1 ? 0 : NEVER},
-        /* A column of C that is one segment goes straight from a transposed vector. */
-        .transposing_c =
-            !IS_COMPLEX && SEGMENTS > 1 && g->m == SEGMENT_LANES ? MOVE_COST + 1 : TRANSPOSE_COST,
+        /* A column of C of a few whole segments goes straight from a transposed vector. */
+        .transposing_c = !IS_COMPLEX && g->m % SEGMENT_LANES == 0 && 2 * g->m <= VECTOR_ROWS
+                             ? MOVE_COST + 1
+                             : TRANSPOSE_COST,
         .triangle = triangle};
     return cheapest_method(g, &costs);
 }

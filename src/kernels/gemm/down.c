@@ -97,12 +97,10 @@ INLINE void sweep_column(const struct tile_column *p, struct paneling a, struct 
             crossing_tile(p, panel, i, rows, (struct range){meets.from - i, meets.to - i}, s);
         } else {
             if (rows == TILE_ROWS) tiles = (inside.to - i) / TILE_ROWS;
-            if (tiles > 1 && g->k < SHALLOW && s->prefetch.runs == 0)
-                VARIANT(mopa_tiles)
-                [KIND_SHALLOW][p->columns - 1](g, panel, p->b, p->c + i,
-                                               extent_of(tiles * rows, p->columns), s);
-            else
-                run_tiles(g, panel, p->b, p->c + i, tiles * rows, p->columns, s);
+            if (tiles > 1 && g->k < SHALLOW && s->prefetch.runs == 0) VARIANT(mopa_tiles)
+            [KIND_SHALLOW][p->columns - 1](g, panel, p->b, p->c + i,
+                                           extent_of(tiles * rows, p->columns), s);
+            else run_tiles(g, panel, p->b, p->c + i, tiles * rows, p->columns, s);
         }
         i += tiles * rows;
         panel += tiles * a.stride;
