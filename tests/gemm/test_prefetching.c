@@ -76,6 +76,14 @@ START_TEST(the_next_block_of_a_is_prefetched_with_wide_vectors)
 }
 END_TEST
 
+START_TEST(a_b_beyond_l3_is_packed_for_many_rows_with_wide_vectors)
+{
+    start(0, "direct_side=0,method=1,vector_cached=0");
+    const char *log = check_call(shaped('s', "NN", 2049, 130, 3));
+    assert_path(log, has_wide_vectors() ? "b-packed" : "b-in-place");
+}
+END_TEST
+
 START_TEST(a_far_operand_of_a_triangle_is_prefetched)
 {
     start(_i, "direct_side=0,method=1,task=1");
@@ -120,6 +128,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, far_operands_are_prefetched, 0, 4 * (int)(sizeof FAR / sizeof *FAR));
     tcase_add_loop_test(tests, dot_products_prefetch_with_wide_vectors, 0, 16);
     tcase_add_loop_test(tests, the_next_block_of_a_is_prefetched_with_wide_vectors, 0, 8);
+    tcase_add_test(tests, a_b_beyond_l3_is_packed_for_many_rows_with_wide_vectors);
     tcase_add_loop_test(tests, a_far_operand_of_a_triangle_is_prefetched, 0, 8);
     tcase_add_loop_test(tests, a_far_prepacked_operand_is_prefetched, 0, 4);
     tcase_add_loop_test(tests, a_deep_prepacked_product_does_not_depend_on_the_cut, 0, 4);

@@ -165,10 +165,12 @@ static void choose_schedule(struct plan *plan, const struct planner *p,
                shallow = g->k <= MOST_LINES && g->m <= FEW;
     const bool streamed = small_c || (whole && !a_prepacked && can_stream(p, g->a, g->m, g->n));
 
-    /* B is packed only if it is not contiguous along the depth, and is large and read many times.
-     */
-    const bool b_wanted =
-        g->b.step == 1 || few_rows || shallow || streamed || (a_prepacked && g->n <= THIN);
+    /* B is packed only if it is large and read many times, and then only if it is not contiguous
+     * along the depth or is beyond L3. */
+    const bool b_is_far = p->wide && g->m >= 16 * (ptrdiff_t)FEW &&
+                          bytes_of(p, g->n, g->k) > p->tuning->vector_cached;
+    const bool b_wanted = (g->b.step == 1 && !b_is_far) || few_rows || shallow || streamed ||
+                          (a_prepacked && g->n <= max(THIN, 2 * mr));
     plan->b_in_place =
         in_place_if(is_readable(&product->b_form, &product->b_panels), b_wanted, p->tuning->pack_b);
     /* A single panel of A is packed only to close the gaps between its columns, for a wide B. */
