@@ -79,6 +79,21 @@ START_TEST(a_projector_has_its_largest_eigenvalue)
 }
 END_TEST
 
+/* The last element's square is subnormal. The least eigenvalue is about -e. */
+START_TEST(a_subnormal_square_spoils_no_value)
+{
+    start(_i);
+    const double e = is_single() ? 0x1p-12 : 0x1p-27;
+    const struct matrix a = zeros(4, 4);
+    AT(a, 1, 1) = 1;
+    AT(a, 3, 3) = is_single() ? (double)4.5e-23F : 3e-162;
+    AT(a, 1, 0) = AT(a, 0, 1) = is_single() ? 0x1p-50 : 0x1p-299;
+    AT(a, 2, 1) = AT(a, 1, 2) = AT(a, 3, 2) = AT(a, 2, 3) = e;
+    const struct result r = run((struct call){SYEVD, 'N', .uplo = 'L', .a = a});
+    ck_assert_double_eq_tol(r.values[0], -e - e * e / 2, 4 * epsilon());
+}
+END_TEST
+
 /* Above 2^24, the nearest float may be too small. */
 START_TEST(a_query_asks_for_enough)
 {
@@ -200,6 +215,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(values, nan_and_infinity_return_nans, 0, 4);
     tcase_add_loop_test(values, a_nan_in_b_stays_in_its_column, 0, 4);
     tcase_add_loop_test(values, a_projector_has_its_largest_eigenvalue, 0, 4);
+    tcase_add_loop_test(values, a_subnormal_square_spoils_no_value, 0, 4);
     tcase_add_test(values, a_query_asks_for_enough);
     tcase_add_loop_test(values, diagonal_matrices_are_exact, 0, 8);
     tcase_add_loop_test(values, small_singular_values_are_accurate, 0, 8);

@@ -135,6 +135,7 @@ INLINE void root_free_sweep(struct walk w, ptrdiff_t near, ptrdiff_t far)
     real gamma = w.d[far * w.way] - shift, lead = gamma * gamma, c = 1, s = 0; /* squares, too */
     for (ptrdiff_t i = far - 1; i >= near; i--) {
         const ptrdiff_t here = i * w.way, behind = here + w.way;
+        if (UNLIKELY(lead < LEAST_NORMAL)) lead = gamma = 0; /* it has too few bits to divide by */
         const real joint = w.e[here], sum = lead + joint, diagonal = w.d[here], old = gamma;
         const real old_c = c;
         if (i + 1 < far) w.e[behind] = s * sum;
