@@ -61,8 +61,8 @@ static bool factor_panel(void *argument, ptrdiff_t j)
     geqrf(f->context, v, f->tau + j);
     if (j + v.n == f->a.n) return false;
     struct reflector_workspace own = f->workspace;
-    own.blocks[0] += turn_of(f, j) * (own.blocks[1] - own.blocks[0]);
-    f->blocks[turn_of(f, j)] = TYPED(mopa_larft)(f->context, v, f->tau + j, &own, 0);
+    own.block += turn_of(f, j) * ((own.products - own.block) / MOST_PANELS);
+    f->blocks[turn_of(f, j)] = TYPED(mopa_larft)(f->context, v, f->tau + j, &own);
     return true;
 }
 
@@ -108,13 +108,13 @@ static NOINLINE ptrdiff_t look_ahead(struct qr *f)
     f->blocks[0] = (struct block_reflector){.top = block(a, 0, 0, a.m, f->width),
                                             .t = block(a, 0, 0, f->width, f->width)};
     const int threads = widest && a.n <= 2 * a.m ? mopa_graph_threads(&steps) : 1;
-    const ptrdiff_t each = f->workspace.blocks[1] - f->workspace.blocks[0];
+    const ptrdiff_t each = f->workspace.products - f->workspace.block;
     const ptrdiff_t elements = MOST_PANELS * each + 2 * f->width * a.n;
     scalar *const room = threads > 1 ? mopa_workspace(elements * (ptrdiff_t)sizeof(scalar)) : NULL;
     f->ahead = room;
     if (room)
-        f->workspace = (struct reflector_workspace){
-            {room, room + each}, room + MOST_PANELS * each, f->workspace.rows, a.n};
+        f->workspace =
+            (struct reflector_workspace){room, room + MOST_PANELS * each, f->workspace.rows, a.n};
     return run_graph(f->context, &steps, room ? threads : 1);
 }
 
@@ -174,7 +174,7 @@ void TYPED(mopa_orgqr)(struct context *context, struct dense a, ptrdiff_t k, con
     for (ptrdiff_t j = round_down(k - 1, width); j >= 0; j -= width) {
         const struct dense v = block(a, j, j, a.m - j, min(width, k - j));
         if (j + v.n < a.n)
-            TYPED(mopa_larfb)(context, TYPED(mopa_larft)(context, v, tau + j, &workspace, 0), PLAIN,
+            TYPED(mopa_larfb)(context, TYPED(mopa_larft)(context, v, tau + j, &workspace), PLAIN,
                               corner(a, j, j + v.n), &workspace);
         TYPED(mopa_orgqr)(context, v, v.n, tau + j);
         clear(block(a, 0, j, j, v.n));
@@ -201,7 +201,7 @@ void TYPED(mopa_ormqr)(struct context *context, struct dense v, const scalar *ta
     for (ptrdiff_t done = 0; done < k; done += width) {
         const ptrdiff_t j = adjoint != right ? done : round_down(k - 1, width) - done;
         const struct dense own = block(v, j, j, v.m - j, min(width, k - j));
-        TYPED(mopa_larfb)(context, TYPED(mopa_larft)(context, own, tau + j, &workspace, 0), q_is,
+        TYPED(mopa_larfb)(context, TYPED(mopa_larft)(context, own, tau + j, &workspace), q_is,
                           vectors_of(c, right, 0, j, count, own.m), &workspace);
     }
     release_reflector_workspace(&workspace);

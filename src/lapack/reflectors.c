@@ -12,14 +12,13 @@ bool TYPED(mopa_reflector_workspace)(struct context *context, struct reflector_w
     workspace->rows = clamp((context->gemm->accepts ? 2 : 1) * TOP / width, width, m);
     workspace->chunk = balanced(max(count, 1), PRODUCTS / width, 16);
     const ptrdiff_t each = round_up(width * (width + workspace->rows), 16);
-    workspace->blocks[0] =
-        mopa_workspace(2 * (each + width * workspace->chunk) * (ptrdiff_t)sizeof(scalar));
-    if (!workspace->blocks[0]) {
+    workspace->block =
+        mopa_workspace((each + 2 * width * workspace->chunk) * (ptrdiff_t)sizeof(scalar));
+    if (!workspace->block) {
         context->path |= PATH_NO_MEMORY;
         return false;
     }
-    workspace->blocks[1] = workspace->blocks[0] + each;
-    workspace->products = workspace->blocks[1] + each;
+    workspace->products = workspace->block + each;
     return true;
 }
 
@@ -33,10 +32,10 @@ static NOINLINE struct product update(real alpha, struct dense x, unsigned x_is,
 
 /* With D the diagonal of tau and U the strictly upper part of V^H V, T = (I + D U)^-1 D. */
 struct block_reflector TYPED(mopa_larft)(struct context *context, struct dense v, const scalar *tau,
-                                         const struct reflector_workspace *workspace, int which)
+                                         const struct reflector_workspace *workspace)
 {
     const ptrdiff_t k = v.n, rows = v.m <= workspace->rows ? v.m : k;
-    scalar *const own = workspace->blocks[which];
+    scalar *const own = workspace->block;
     const struct block_reflector h = {
         {own + k * k, rows, k, rows}, corner(v, rows, 0), {own, k, k, k}};
     memset(own, 0, (size_t)(k * k) * sizeof(scalar));

@@ -20,9 +20,8 @@ struct block_reflector {
     struct dense top, rest, t;
 };
 
-/* It holds two blocks, so that the next can be formed while this one is still in use. */
 struct reflector_workspace {
-    scalar *blocks[2], *products;
+    scalar *block, *products;
     ptrdiff_t rows;  /* the most that a block's `top` can hold */
     ptrdiff_t chunk; /* the columns or rows of C that larfb() takes at a time */
 };
@@ -34,12 +33,12 @@ bool TYPED(mopa_reflector_workspace)(struct context *context, struct reflector_w
 
 INLINE void release_reflector_workspace(const struct reflector_workspace *workspace)
 {
-    mopa_release(workspace->blocks[0]);
+    mopa_release(workspace->block);
 }
 
-/* H(0) H(1) ..., from the part of `v` below its diagonal, in the workspace's block 0 or 1. */
+/* H(0) H(1) ..., from the part of `v` below its diagonal, in the workspace's block. */
 struct block_reflector TYPED(mopa_larft)(struct context *context, struct dense v, const scalar *tau,
-                                         const struct reflector_workspace *workspace, int which);
+                                         const struct reflector_workspace *workspace);
 
 /* Multiplies C by the block. `h_is` may have ADJOINT and ON_RIGHT. */
 void TYPED(mopa_larfb)(struct context *context, struct block_reflector h, unsigned h_is,

@@ -25,7 +25,7 @@ START_TEST(reflectors_make_a_hermitian_matrix_tridiagonal)
         const struct dense one = block(v, j, j, v.m - j, 1);
         for (int i = 0; i < one.m; i++) one.data[i] = *at(b, j + 1 + i, j);
         tau[j] = larfg(&context, one.data, one.m);
-        const struct block_reflector h = TYPED(mopa_larft)(&context, one, tau + j, &workspace, 0);
+        const struct block_reflector h = TYPED(mopa_larft)(&context, one, tau + j, &workspace);
         TYPED(mopa_larfb)(&context, h, ADJOINT, corner(b, j + 1, 0), &workspace);
         TYPED(mopa_larfb)(&context, h, ON_RIGHT, corner(b, 0, j + 1), &workspace);
         for (int i = 0; i < one.m; i++) {
@@ -35,7 +35,7 @@ START_TEST(reflectors_make_a_hermitian_matrix_tridiagonal)
     }
 
     /* As one block, they do the same. */
-    const struct block_reflector h = TYPED(mopa_larft)(&context, v, tau, &workspace, 1);
+    const struct block_reflector h = TYPED(mopa_larft)(&context, v, tau, &workspace);
     TYPED(mopa_larfb)(&context, h, ADJOINT, corner(a, 1, 0), &workspace);
     TYPED(mopa_larfb)(&context, h, ON_RIGHT, corner(a, 0, 1), &workspace);
     for (int e = 0; e < N * N; e++) ck_assert(is_near(original[e], reduced[e]));

@@ -158,7 +158,7 @@ static void compare_thread_counts(struct problem p, int threads)
 START_TEST(bits_do_not_depend_on_where_threads_cut)
 {
     static const char *const tunings[] = {SMALL_BLOCKS ",factor_block=21,leaf=8,triangle_side=16",
-                                          SMALL_BLOCKS ",factor_block=26,method=1",
+                                          SMALL_BLOCKS ",factor_block=26,method=2",
                                           SMALL_BLOCKS ",factor_block=7,method=3,kc=5",
                                           SMALL_BLOCKS ",factor_block=40"};
     static const enum routine factors[] = {GETRF, POTRF, GEQRF};

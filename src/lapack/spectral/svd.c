@@ -37,8 +37,8 @@ static bool lengthen(struct context *context, const struct tall *t, bool in_rows
     if (!t->qr.data || m < 5 * n || n <= TINY_ORDER || c.m == c.n) return false;
     scalar *const room = mopa_workspace(4 * n * n * (ptrdiff_t)sizeof(scalar));
     if (!room) return false;
-    const struct reflector_workspace workspace = {.blocks = {room}, .rows = n};
-    const struct block_reflector h = TYPED(mopa_larft)(context, t->qr, t->qr_tau, &workspace, 0);
+    const struct reflector_workspace workspace = {.block = room, .rows = n};
+    const struct block_reflector h = TYPED(mopa_larft)(context, t->qr, t->qr_tau, &workspace);
     const struct dense top = block(c, 0, 0, n, n), w = {room + 2 * n * n, n, n, n},
                        tw = {room + 3 * n * n, n, n, n};
     multiply_side(context, in_rows, 1, h.top, ADJOINT, top, 0, w);
