@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/index.h"
+#include "cpu/cpu.h"
 #include "machine.h"
 
 #define WRAP(type, name, ...)                                                                      \
@@ -30,6 +31,11 @@ WRAP(int, clock_gettime, clockid_t clock, struct timespec *time)
 }
 
 WRAP(int, sched_getcpu, void) { return (int)(self - cores); }
+WRAP(int, mopa_current_cache, void)
+{
+    return mopa_this_cpu.cache_threads ? (int)(self - cores) / mopa_this_cpu.cache_threads : 0;
+}
+
 WRAP(int, sched_yield, void) { return 0; }
 WRAP(void *, pthread_getspecific, pthread_key_t key) { return self->keys[key]; }
 

@@ -21,6 +21,9 @@ void mopa_describe_apple(struct cpu *cpu, read_fn *read, bool is_macos);
 /* For those: takes whichever of L1's figures is believable. */
 void mopa_describe_l1(struct cpu *cpu, ptrdiff_t line, ptrdiff_t ways);
 
+/* On Linux: a number for this CPU's level 3 cache, counting from 0; -1 if that is not known. */
+int mopa_cache_number(read_fn *read, int core);
+
 /* The tightest CPU quota on this process's cgroups, rounded up to whole CPUs; 0 if none. */
 int mopa_cgroup_quota(read_fn *read);
 

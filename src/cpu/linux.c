@@ -55,6 +55,20 @@ static void read_caches(struct cpu *cpu, read_fn *read, int core)
     }
 }
 
+/* The caches' own ids may have gaps. But their first runs of CPUs are equally long, and follow one
+ * another, as in "0-7,64-71" and "8-15,72-79". */
+int mopa_cache_number(read_fn *read, int core)
+{
+    char name[TEXT], text[TEXT], *end = NULL;
+    (void)snprintf(name, sizeof name, CPUS "cpu%d/cache/index3/shared_cpu_list", core);
+    if (!read(name, text, sizeof text)) return -1;
+    const long first = strtol(text, &end, 10),
+               last = *end == '-' ? strtol(end + 1, NULL, 10) : first;
+    return end == text || first < 0 || last < first || last >= MOST_CPUS
+               ? -1
+               : (int)(first / (last - first + 1));
+}
+
 /* One core that does not say how it shares its unit leaves the total unknown. But Linux before
  * commit d3c7c48d004f shows zero for cpu0 alone, which is then taken to be like the others. */
 static int count_units(read_fn *read, struct cpu_list online)

@@ -1,6 +1,7 @@
 #include "gemm/split.h"
 
 #include "threading/job.h"
+#include "threading/placement.h"
 #include "threading/workspace.h"
 
 /* Costs are in multiply-adds. */
@@ -112,11 +113,21 @@ static int64_t cut_stage(struct split *split, struct axis rows, struct axis colu
     return best;
 }
 
+/* The fewest caches that so many threads span; 0 if they cannot tell which is theirs, or have too
+ * little to share. */
+static int lanes_for(int threads)
+{
+    const int each = mopa_this_cpu.cache_threads;
+    if (!each || threads <= each) return 1;
+    const int lanes = (int)ceil_div(threads, each);
+    return each > 1 && lanes <= MOST_LANES && mopa_current_cache() >= 0 ? lanes : 0;
+}
+
 struct split mopa_split(const struct plan *plan, const struct product *product, int limit)
 {
     const struct gemm *g = &product->gemm;
     const int threads = limit > 1 ? mopa_threads_for(plan, mopa_work(product), limit) : 1;
-    struct split own = {threads, false, g->n, g->k, 1, 1, 0, false}, shared = own;
+    struct split own = {threads, false, g->n, g->k, 1, 1, 0, false, 1, g->n}, shared = own;
     if (threads == 1) return own;
 
     const bool flipped = plan->flipped;
@@ -138,19 +149,23 @@ struct split mopa_split(const struct plan *plan, const struct product *product, 
     if (!product->epilogue) own.kb = min(blocks * plan->kc, g->k);
     const int64_t own_time = cut_stage(&own, rows, columns, plan, product);
 
-    /* Panels do not cross between caches, such as those of two clusters. */
-    const bool one_cache = !mopa_this_cpu.cache_threads || threads <= mopa_this_cpu.cache_threads;
-    if (packs_b && (plan->share_b == SHARED || (plan->share_b == SHARED_IF_FASTER && one_cache))) {
+    const int lanes = packs_b && plan->share_b != NOT_SHARED ? lanes_for(threads) : 0;
+    if (lanes || (packs_b && plan->share_b == SHARED)) {
         shared.share_b = true;
+        shared.lanes = (int)max(lanes, 1);
+        shared.lane_width = round_up(ceil_div(g->n, shared.lanes), plan->n_grain);
+        shared.threads = (int)ceil_div(threads, shared.lanes);
         shared.kb = min(plan->kc, g->k);
-        const ptrdiff_t fit = PANELS_BYTES / 3 / (shared.kb * element_size(product->type));
-        shared.nb = balanced(g->n, min(plan->nc, fit), plan->n_grain);
+        const ptrdiff_t fit =
+            PANELS_BYTES / 3 / (shared.lanes * shared.kb * element_size(product->type));
+        shared.nb = balanced(shared.lane_width, min(plan->nc, fit), plan->n_grain);
         columns = (struct axis){min(shared.nb, g->n), plan->n_grain, READING_COST};
         const int64_t time = cut_stage(&shared, rows, columns, plan, product) +
-                             (PACKING_COST + SENDING_COST) * columns.length / threads +
+                             (PACKING_COST + SENDING_COST) * columns.length / shared.threads +
                              min(plan->task, INT32_MAX) / shared.kb;
-        if (time < own_time / ceil_div(g->n, shared.nb) || plan->share_b == SHARED) own = shared;
+        if (time < own_time / ceil_div(shared.lane_width, shared.nb) || plan->share_b == SHARED)
+            own = shared;
     }
-    own.threads = (int)min(threads, own.row_pieces * own.column_pieces);
+    own.threads = (int)min(threads, own.lanes * own.row_pieces * own.column_pieces);
     return own;
 }

@@ -11,7 +11,14 @@ struct split {
     ptrdiff_t nb, kb, row_pieces, column_pieces;
     int halvings;
     bool halves_rows;
+
+    /* Threads of several caches share B only within each. So C's columns are first cut into lanes,
+     * one for each cache, and the stages and rectangles are those of a lane. */
+    int lanes;
+    ptrdiff_t lane_width;
 };
+
+enum { MOST_LANES = 16 };
 
 /* Multiply-adds of reals, with a thin side counted for the memory traffic that it brings. */
 int64_t mopa_work(const struct product *product);

@@ -229,7 +229,7 @@ static bool await_tasks(const struct offer *offer, unsigned calls)
 static void take_tasks(struct offer *offer, const struct offer *outermost, struct hold *hold)
 {
     struct job *const job = offer->job;
-    const bool stays = job->claim && offer == outermost;
+    const bool stays = job->claim && job->meanwhile && offer == outermost;
     for (bool first = true; outermost->seats; first = false) {
         const unsigned calls = stays ? mopa_calls_so_far() : 0;
         if (enter(&job->inner)) {

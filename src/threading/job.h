@@ -34,8 +34,9 @@ struct job {
     void (*meanwhile)(void *argument);
     void *argument;
 
-    /* Optional, for tasks that come in no fixed order: takes one that can run now, or returns -1.
-     * None may wait for another, and `meanwhile` must see them all done. */
+    /* Optional, for tasks that come in no fixed order: takes one, or returns -1. A task may wait
+     * only for those that have been taken. If more can become ready later, `meanwhile` must see
+     * them all done. */
     ptrdiff_t (*claim)(struct job *job);
 
     /* The rest starts as zeros. */

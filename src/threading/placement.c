@@ -1,9 +1,11 @@
 #include "threading/placement.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/index.h"
+#include "cpu/describe.h"
 #include "threading/openmp.h"
 
 static int online_cpus(void) { return (int)max(sysconf(_SC_NPROCESSORS_ONLN), 1); }
@@ -49,6 +51,15 @@ int mopa_allowed_cpus(void)
 
 int mopa_current_cpu(void) { return sched_getcpu(); }
 
+int mopa_current_cache(void)
+{
+    static atomic_short known[CPU_SETSIZE]; /* plus 2 */
+    const int cpu = mopa_current_cpu();
+    if (cpu < 0 || cpu >= CPU_SETSIZE) return -1;
+    if (!known[cpu]) known[cpu] = (short)(mopa_cache_number(mopa_read_system, cpu) + 2);
+    return known[cpu] - 2;
+}
+
 struct placement mopa_place_workers(void)
 {
     cpu_set_t caller;
@@ -76,6 +87,7 @@ bool mopa_is_unpinned(const struct placement *placement)
 #else
 int mopa_allowed_cpus(void) { return online_cpus(); }
 int mopa_current_cpu(void) { return -1; }
+int mopa_current_cache(void) { return -1; }
 struct placement mopa_place_workers(void) { return (struct placement){false}; }
 bool mopa_is_unpinned(const struct placement *placement) { return !placement->widen; }
 

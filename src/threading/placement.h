@@ -9,6 +9,9 @@ int mopa_allowed_cpus(void);
 /* The one that the calling thread is on, or -1 if the system does not say. */
 int mopa_current_cpu(void);
 
+/* Likewise the number of that CPU's last cache. */
+int mopa_current_cache(void);
+
 /* A new worker inherits its creator's affinity, and keeps it unless the creator was pinned. */
 struct placement {
     bool widen;

@@ -230,6 +230,22 @@ START_TEST(linux_caches_are_the_big_core_s_and_default_when_garbled)
 }
 END_TEST
 
+START_TEST(linux_numbers_the_last_caches)
+{
+    static const struct fact lists[] = {{"*/cpu64/cache/index3/shared_cpu_list", "0-7,64-71\n"},
+                                        {"*/cpu17/cache/index3/shared_cpu_list", "16-23,80-87\n"},
+                                        {"*/cpu5/cache/index3/shared_cpu_list", "1,3,5,7\n"},
+                                        {"*/cpu6/cache/index3/shared_cpu_list", "\n"},
+                                        {0}};
+    own = lists;
+    ck_assert_int_eq(mopa_cache_number(read_fact, 64), 0);
+    ck_assert_int_eq(mopa_cache_number(read_fact, 17), 2);
+    ck_assert_int_eq(mopa_cache_number(read_fact, 5), 1);
+    ck_assert_int_eq(mopa_cache_number(read_fact, 6), -1);
+    ck_assert_int_eq(mopa_cache_number(read_fact, 7), -1);
+}
+END_TEST
+
 static const struct {
     const char *kinds;
     struct fact facts[FACTS];
@@ -401,6 +417,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, an_iphone_must_allow_sme, 0, 2);
     tcase_add_loop_test(tests, linux_units, 0, COUNT_OF(SHARING));
     tcase_add_test(tests, linux_features);
+    tcase_add_test(tests, linux_numbers_the_last_caches);
     tcase_add_test(tests, linux_caches_are_the_big_core_s_and_default_when_garbled);
     tcase_add_loop_test(tests, kinds_of_core, 0, COUNT_OF(KINDS));
     tcase_add_loop_test(tests, cgroup_quota, 0, COUNT_OF(QUOTAS));

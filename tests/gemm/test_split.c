@@ -3,6 +3,7 @@
 #include "gemm/split.h"
 #include "kernels/gemm/plan.h"
 #include "support.h"
+#include "threading/placement.h"
 #include "threading/workspace.h"
 
 static const struct gemm_kernel KERNELS[] = {{.lanes = 16, .tile_rows = 64, .tile_columns = 6},
@@ -75,8 +76,10 @@ END_TEST
 START_TEST(threads_that_share_no_cache_share_no_panels)
 {
     mopa_this_cpu.cache_threads = 8;
-    ck_assert(split_of(2, 4096, 4096, 4096, 8).share_b);
-    ck_assert(!split_of(2, 4096, 4096, 4096, 16).share_b);
+    const struct split one = split_of(2, 4096, 4096, 4096, 8),
+                       two = split_of(2, 4096, 4096, 4096, 16);
+    ck_assert(one.share_b && one.lanes == 1);
+    ck_assert(two.share_b == (mopa_current_cache() >= 0) && two.lanes == 1 + two.share_b);
 }
 END_TEST
 

@@ -7,13 +7,15 @@ target_link_libraries(test_routines PUBLIC test_process)
 # The library with watch.c in front of its jobs.
 set(job ${PROJECT_SOURCE_DIR}/src/threading/job.c)
 set_source_files_properties(${job} PROPERTIES COMPILE_DEFINITIONS mopa_run_job=unwatched_run_job)
-add_library(watched_pool OBJECT watch.c ${job})
+set(placement ${PROJECT_SOURCE_DIR}/src/threading/placement.c)
+set_source_files_properties(${placement} PROPERTIES COMPILE_DEFINITIONS mopa_current_cache=real_cache)
+add_library(watched_pool OBJECT watch.c ${job} ${placement})
 target_link_libraries(watched_pool PRIVATE mopa_core test_process)
 
 # watched_test(NAME ...): mopa_test() for a test that uses routines.h.
 function(watched_test name)
     mopa_test(${name} UNLINKED LIBRARIES test_routines watched_pool mopa_interface ${ARGN})
-    target_sources(test_${name} PRIVATE "$<FILTER:$<TARGET_OBJECTS:mopa_core>,EXCLUDE,/job[.]c>")
+    target_sources(test_${name} PRIVATE "$<FILTER:$<TARGET_OBJECTS:mopa_core>,EXCLUDE,/(job|placement)[.]c>")
     # Mopa is linked after all, so the test checks its backend as any other does.
     set_property(TARGET test_${name} PROPERTY COMPILE_DEFINITIONS "")
 endfunction()

@@ -13,6 +13,7 @@ enum { N = 190, BAD = 100, LD = N + 2, LONG = 520, SIZE = LONG * LONG };
 enum {
     SHARED_PANELS,
     OWN_PANELS,
+    SHARED_IN_CACHES,
     SYRK,
     TRSM,
     SYMV,
@@ -36,6 +37,7 @@ static void compute(int routine)
     switch (routine) {
     case SHARED_PANELS:
     case OWN_PANELS:
+    case SHARED_IN_CACHES:
         cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, n, n, n, 1, a, ld, a, ld, 2, c, ld);
         break;
     case SYRK:
@@ -70,15 +72,17 @@ static void compute(int routine)
 START_TEST(same_bits_under_random_delays)
 {
     static const int counts[] = {3, 7, 16, 64};
+    const bool shares = _i == SHARED_PANELS || _i == SHARED_IN_CACHES || _i == SYRK || _i == GETRF;
     setenv("MOPA_TUNE",
-           _i == OWN_PANELS              ? SMALL ",pack_b=2"
-           : _i % 2 || _i == POTRF_LOWER ? SMALL
-                                         : SMALL ",method=1,pack_b=3",
+           _i == OWN_PANELS ? SMALL ",pack_b=2"
+           : shares         ? SMALL ",method=1,pack_b=3"
+                            : SMALL,
            1);
     setenv("MOPA_SME_UNITS", "256", 1);
     setenv("MOPA_VERBOSE", "1", 1);
     for (int i = 0; i < SIZE; i++) a[i] = i % (LD + 1) ? random_real() : N;
     capture_begin();
+    watch_pretend_caches(_i == SHARED_IN_CACHES || _i == SYRK ? 3 : 0);
     mopa_set_num_threads(1);
     compute(_i);
     memcpy(expected, c, sizeof c);
@@ -97,6 +101,8 @@ START_TEST(same_bits_under_random_delays)
     }
     const char *log = capture_end();
     if (_i == OWN_PANELS) assert_no_path(log, "shared");
+    if (_i == SHARED_IN_CACHES && !log_has_path(log, "streaming"))
+        ck_assert_int_gt(watch_claiming_jobs(), 0);
     if (_i == SHARED_PANELS && !log_has_path(log, "streaming")) assert_path(log, "shared");
     if (_i == POTRF_LOWER && !log_has_path(log, "streaming")) assert_path(log, "shared");
     if (_i >= GETRF && _i <= GEQRF) assert_path(log, "look-ahead");

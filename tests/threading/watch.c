@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdbool.h>
 
+#include "cpu/cpu.h"
 #include "process.h"
 #include "threading/job.h"
 
@@ -13,6 +14,7 @@ void unwatched_run_job(struct job *job, int threads);
 static _Thread_local bool watching;
 static _Thread_local enum sharing sharing;
 static atomic_bool delaying;
+static _Thread_local int claiming_jobs;
 
 struct watched_job {
     task_fn *run;
@@ -58,6 +60,7 @@ void mopa_run_job(struct job *job, int threads)
     }
     struct watched_job watched = {job->run, job->context, pthread_self(),
                                   sharing == WORK_SHARED ? 2 : 50, false};
+    claiming_jobs += job->claim != NULL;
     job->run = run_task;
     job->context = &watched;
     unwatched_run_job(job, threads);
@@ -77,3 +80,21 @@ enum sharing watch_end(void)
 }
 
 void watch_delay_tasks(void) { delaying = true; }
+
+/* placement.c's is renamed, as job.c's function is. */
+int mopa_current_cache(void);
+int mopa_current_cache(void)
+{
+    static atomic_int threads;
+    static _Thread_local int own;
+    if (!own) own = 1 + atomic_fetch_add_explicit(&threads, 1, memory_order_relaxed);
+    return own;
+}
+
+void watch_pretend_caches(int threads)
+{
+    (void)mopa_cpu();
+    mopa_this_cpu.cache_threads = threads;
+}
+
+int watch_claiming_jobs(void) { return claiming_jobs; }

@@ -13,5 +13,11 @@ enum sharing {
 void watch_begin(void);
 enum sharing watch_end(void);
 
+/* From now on, the machine seems to have a cache for each `threads`, or with 0 one for all. Threads
+ * seem to be on them by turns. The second counts the watched jobs that were not a plain list of
+ * tasks. */
+void watch_pretend_caches(int threads);
+int watch_claiming_jobs(void);
+
 /* From now on, watched tasks start and end after random delays. */
 void watch_delay_tasks(void);
