@@ -10,7 +10,8 @@ add_executable(mopa-simulate atomics.c machine.c main.c threads.c timeline.c
     "$<FILTER:$<TARGET_OBJECTS:mopa_core>,EXCLUDE,/(threaded|graph|job|pool)[.]c>")
 target_link_libraries(mopa-simulate PRIVATE
     simulated_scheduler mopa_interface mopa_internals ${CMAKE_DL_LIBS})
-foreach(name clock_gettime sched_getcpu sched_yield mopa_current_cache mopa_nest pthread_create pthread_join
+foreach(name clock_gettime sched_getcpu sched_yield mopa_admit_signals mopa_current_cache
+        mopa_nest pthread_create pthread_join
         pthread_getspecific pthread_setspecific pthread_mutex_lock pthread_mutex_trylock
         pthread_mutex_unlock
         pthread_cond_wait pthread_cond_timedwait pthread_cond_signal pthread_cond_broadcast)

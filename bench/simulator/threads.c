@@ -36,6 +36,9 @@ WRAP(int, mopa_current_cache, void)
     return mopa_this_cpu.cache_threads ? (int)(self - cores) / mopa_this_cpu.cache_threads : 0;
 }
 
+/* There are none, and an event in the middle of a product would spoil the count of its traffic. */
+WRAP(void, mopa_admit_signals, void) {}
+
 WRAP(int, sched_yield, void) { return 0; }
 WRAP(void *, pthread_getspecific, pthread_key_t key) { return self->keys[key]; }
 
