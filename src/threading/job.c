@@ -152,6 +152,7 @@ void mopa_announce_tasks(int count) { mopa_call_workers(count, true); }
 int mopa_threads_at_hand(void)
 {
     const struct hold *const hold = mopa_current_hold();
+    if (!hold || !hold->job) return 1; /* a hold that could not be recorded, or the exit */
     const int threads = hold->job->threads;
     const struct offer *const offer = hold->offer;
     if (!offer) return threads;

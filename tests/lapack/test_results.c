@@ -187,6 +187,20 @@ START_TEST(threads_look_ahead_at_the_usual_tuning)
 }
 END_TEST
 
+/* As also after the library's destructor, while another thread is still in a call. */
+START_TEST(factorizations_do_without_thread_keys)
+{
+    static const enum routine factors[] = {GETRF, POTRF, GEQRF};
+    for (pthread_key_t key; pthread_key_create(&key, NULL) == 0;) continue;
+    start(_i, SMALL_BLOCKS);
+    MOPA_SYMBOL(mopa_set_num_threads)(3);
+    for (int i = 0; i < 3; i++) {
+        solve((struct problem){factors[i], 90, 90, 1, 0, RANDOM});
+        if (factors[i] != GEQRF) assert_path(last_log, "look-ahead"); /* QR's needs a workspace */
+    }
+}
+END_TEST
+
 static void *solve_all(void *unused)
 {
     for (int r = 0; r < ROUTINES; r++) {
@@ -237,6 +251,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(paths, no_memory_is_only_slower, 0, 4);
     tcase_add_loop_test(threads, bits_depend_on_neither_threads_nor_alignment_nor_workspace, 0, 4);
     tcase_add_loop_test(threads, bits_do_not_depend_on_where_threads_cut, 0, emulated() ? 4 : 16);
+    tcase_add_loop_test(threads, factorizations_do_without_thread_keys, 0, 1);
     if (!emulated()) {
         tcase_add_loop_test(paths, threads_look_ahead_at_the_usual_tuning, 0, 2);
         tcase_add_loop_test(paths, large_and_slender_at_the_usual_tuning, 0, 4);
