@@ -92,14 +92,19 @@ END_TEST
 START_TEST(a_worker_on_its_caller_s_cpu_gets_one_spare_and_no_mask)
 {
     crowded = true;
+    const int threads = thread_count();
     const pid_t first = multiply();
     const int expected = mopa_get_num_cpus() > 1 ? 2 : 1;
-    for (int i = 0; i < 2; i++) {
-        sleep_us(120000); /* on a busy machine, a worker may be resting */
+    /* On a busy machine, the worker may not be asleep yet. */
+    for (int round = 0, with_spare = 0; with_spare < 2; round++) {
+        ck_assert_msg(round < 200, "no spare was started");
+        sleep_us(20000);
         ck_assert(square_run(&square));
-        const struct workers workers = await_workers(expected);
-        ck_assert(workers.ids[0] == first || workers.ids[expected - 1] == first);
+        ck_assert_int_le(thread_count(), threads + expected);
+        with_spare += thread_count() == threads + expected;
     }
+    const struct workers workers = await_workers(expected);
+    ck_assert(workers.ids[0] == first || workers.ids[expected - 1] == first);
     ck_assert_int_eq(masks_set, 0);
 }
 END_TEST
