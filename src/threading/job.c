@@ -217,7 +217,8 @@ static void leave(struct offer *offer)
 }
 
 /* A helper stays with a job whose tasks are yet to become ready. Were it to leave, others would be
- * woken in its place, and all would then contend for the seats. */
+ * woken in its place, and all would then contend for the seats. A lone helper has no such rivals,
+ * and may be sharing its caller's core, so it leaves. */
 static bool await_tasks(const struct offer *offer, unsigned calls)
 {
     offer->job->idle++;
@@ -230,7 +231,7 @@ static bool await_tasks(const struct offer *offer, unsigned calls)
 static void take_tasks(struct offer *offer, const struct offer *outermost, struct hold *hold)
 {
     struct job *const job = offer->job;
-    const bool stays = job->claim && job->meanwhile && offer == outermost;
+    const bool stays = job->claim && job->meanwhile && offer == outermost && job->threads > 2;
     for (bool first = true; outermost->seats; first = false) {
         const unsigned calls = stays ? mopa_calls_so_far() : 0;
         if (enter(&job->inner)) {
