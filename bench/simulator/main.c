@@ -173,7 +173,8 @@ static double time_calls(struct problem p, int threads, bool real)
     const int calls = p.n > 3000 ? 1 : p.n > 1000 ? 2 : 8;
     if (!in_place) fill(p, b);
     if (matrices > 1) fill(p, c);
-    if (!real) mopa_parallel(threads, threads, touch_workspace, &(atomic_int){-threads});
+    atomic_int arrived = -threads;
+    if (!real) mopa_parallel(threads, threads, touch_workspace, &arrived);
     fill(p, a);
     int64_t start = 0, end = 0, least = INT64_MAX;
     for (int i = calls > 1 ? -1 : 0; i < calls; i++) {
