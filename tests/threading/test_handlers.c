@@ -38,7 +38,8 @@ START_TEST(a_handler_multiplies_during_a_product)
     for (int round = 0, inside = 0; inside < 12; round++) {
         const int before = handled;
         const struct itimerval once = {.it_value.tv_usec = 200 + round % 12 * 70};
-        ck_assert_int_eq(setitimer(ITIMER_REAL, &once, NULL), 0);
+        /* An assertion that holds calls malloc(), which this handler must not interrupt. */
+        if (setitimer(ITIMER_REAL, &once, NULL) != 0) ck_abort_msg("no timer");
         const bool right = square_run(&outer);
         inside += handled > before;
         while (handled == before) sleep_us(100);

@@ -56,7 +56,8 @@ static void signal_after(long microseconds, void (*handler)(int))
     sigemptyset(&action.sa_mask);
     ck_assert_int_eq(sigaction(SIGALRM, &action, NULL), 0);
     const struct itimerval once = {.it_value.tv_usec = microseconds};
-    ck_assert_int_eq(setitimer(ITIMER_REAL, &once, NULL), 0);
+    /* An assertion that holds takes Check's lock, which a jump from there would never release. */
+    if (setitimer(ITIMER_REAL, &once, NULL) != 0) ck_abort_msg("no timer");
 }
 
 static void jump(int number) { siglongjmp(escape, number); }
