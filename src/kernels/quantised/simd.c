@@ -59,7 +59,10 @@ static unsigned run_block(const struct block *block)
 static struct panels layout(enum side side, ptrdiff_t depth)
 {
     (void)side; /* only A is packed before its partner is known */
-    return block_panels(BLOCK_TYPE, depth);
+    return (struct panels){.packing = PACK_NOW,
+                           .width = PANEL_ROWS,
+                           .stride =
+                               PANEL_ROWS * bytes_in(BLOCK_TYPE, depth) / real_size(BLOCK_TYPE)};
 }
 
 static void plan(struct plan *to, const struct product *product, const struct gemm_kernel *kernel,

@@ -16,7 +16,6 @@ enum {
 };
 
 /* Of a panel of A. */
-#define BLOCK_BYTES (PANEL_ROWS * FORMATS[BLOCK_TYPE].bytes)
 #define GROUP_BYTES (BLOCK_BYTES / GROUPS)
 
 /* The factor of x comes last, since it alone can be anywhere in float's range; but so can MXFP4's,

@@ -23,6 +23,8 @@ enum {
                                      : (MOST + 1) / 2,
 };
 
+#define BLOCK_BYTES (PANEL_ROWS * FORMATS[BLOCK_TYPE].bytes) /* in a panel */
+
 /* A group of each of LANES rows. A weight is (integer - ZERO) scale - minimum. */
 struct group {
     bytes integers[STEPS];

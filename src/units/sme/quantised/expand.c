@@ -11,8 +11,6 @@
 
 enum { PAIR_BYTES = 2 * sizeof(float16_t), VECTORS = PANEL_ROWS / LANES };
 
-INLINE ptrdiff_t block_bytes(void) { return PANEL_ROWS * FORMATS[BLOCK_TYPE].bytes; }
-
 /* Of MXFP4, whose blocks of zeros have the least scale. */
 static bool holds_powers(struct rows from)
 {
@@ -52,7 +50,7 @@ static bool holds_weights(const struct weights *w)
 {
     const ptrdiff_t length = PANEL_ROWS * bytes_in(BLOCK_TYPE, w->depth);
     for (ptrdiff_t panel = 0; panel * PANEL_ROWS < w->rows; panel++)
-        for (ptrdiff_t at = 0; at < length; at += block_bytes())
+        for (ptrdiff_t at = 0; at < length; at += BLOCK_BYTES)
             if (!holds_block(w->panels + panel * w->apart + at)) return false;
     return true;
 }
@@ -133,7 +131,7 @@ static void expand(const struct panels *to, const struct weights *w)
             ROLLED
             for (ptrdiff_t i = 0; i < panels; i++)
                 expand_block(lines + i * PANEL_ROWS * PAIR_BYTES, line, blocks + i * apart);
-            blocks += block_bytes();
+            blocks += BLOCK_BYTES;
             lines += GROUPS * GROUP_WEIGHTS / 2 * line;
         }
     }

@@ -1,6 +1,6 @@
 #include "units/sme/quantised/limits.h"
 
-#include "base/float16.h"
+#include "kernels/narrow/int8.h"
 #include "kernels/quantised/layout.h"
 #include "units/sme/rules.h"
 
@@ -11,11 +11,7 @@ bool mopa_f16_holds_row(const float *row, ptrdiff_t count)
 {
     uint32_t most = 0, below_least = UINT32_MAX; /* which a group of zeros wraps round to */
     for (ptrdiff_t l = 0; l < count; l += GROUP_WEIGHTS) {
-        uint32_t largest = 0;
-        for (int i = 0; i < GROUP_WEIGHTS; i++) {
-            const uint32_t magnitude = bits_of(row[l + i]) & MAGNITUDE_BITS;
-            largest = magnitude > largest ? magnitude : largest;
-        }
+        const uint32_t largest = (uint32_t)largest_bits(row + l, GROUP_WEIGHTS, false);
         most = largest > most ? largest : most;
         below_least = largest - 1 < below_least ? largest - 1 : below_least;
     }
